@@ -1,0 +1,1 @@
+"""The commands: arguments in, messages and progress out."""

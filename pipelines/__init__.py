@@ -1,0 +1,1 @@
+"""The Beam jobs: read, transform, write, commit."""

@@ -1,0 +1,1 @@
+"""The stored formats: Arrow schemas and the manifest, each with a version."""

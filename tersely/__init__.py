@@ -1,0 +1,45 @@
+"""Shorten text by deleting words, and leave it grammatical and true.
+
+The names in `__all__` are the public interface. They load on first use, so `import tersely` is instant.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from tersely.compressor import Compressor, compress
+    from tersely.errors import InputError, ModelError, TerselyError, UsageError
+    from tersely.result import Result, SentenceResult
+
+__version__ = "0.1.0"
+__all__ = [
+    "Compressor",
+    "InputError",
+    "ModelError",
+    "Result",
+    "SentenceResult",
+    "TerselyError",
+    "UsageError",
+    "compress",
+]
+
+_MODULES = {
+    "Compressor": "compressor",
+    "InputError": "errors",
+    "ModelError": "errors",
+    "Result": "result",
+    "SentenceResult": "result",
+    "TerselyError": "errors",
+    "UsageError": "errors",
+    "compress": "compressor",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'tersely' has no attribute {name!r}")
+    return getattr(import_module(f"tersely.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

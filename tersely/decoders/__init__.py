@@ -1,0 +1,1 @@
+"""Compiled dynamic programs. They know scores and constraints, and nothing of text."""

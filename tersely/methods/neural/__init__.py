@@ -1,0 +1,1 @@
+"""The neural method: a small encoder that scores each unit."""

@@ -1,0 +1,1 @@
+"""The steps that the Beam jobs are made of."""
