@@ -1,0 +1,91 @@
+"""Tell a file's format from its name, and read it."""
+
+import gzip
+import zlib
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from enum import Enum
+from os import PathLike
+from pathlib import Path, PurePath
+from typing import BinaryIO, cast
+
+from tersely.errors import InputError, UsageError
+from tersely.records.delimited import read_delimited, read_header
+from tersely.records.json_lines import read_json_lines
+from tersely.records.record import Record, Unreadable
+from tersely.records.text import read_text
+
+
+class Format(Enum):
+    PARQUET = (".parquet", ".pq")
+    JSON_LINES = (".jsonl", ".ndjson", ".json")
+    CSV = (".csv",)
+    TSV = (".tsv", ".tab")
+    TEXT = (".txt", ".text", ".md")
+
+    @property
+    def delimiter(self) -> str:
+        return "\t" if self is Format.TSV else ","
+
+
+SUFFIXES = {suffix: format for format in Format for suffix in format.value}
+
+
+def is_gzipped(name: str) -> bool:
+    return name.lower().endswith(".gz")
+
+
+def find_format(name: str) -> Format | None:
+    return SUFFIXES.get(PurePath(name.lower().removesuffix(".gz")).suffix)
+
+
+def require_format(name: str) -> Format:
+    format = find_format(name)
+    if format is None:
+        raise UsageError(
+            f"Can't tell the format of {name} from its name. "
+            f"It must end in one of {', '.join(SUFFIXES)}, with or without .gz."
+        )
+    return format
+
+
+@contextmanager
+def unpacked(stream: BinaryIO, name: str) -> Iterator[BinaryIO]:
+    """The content of the file called `name`. Errors in reading it come out with that name."""
+    try:
+        if is_gzipped(name):
+            with gzip.GzipFile(fileobj=stream, mode="rb") as content:
+                yield cast(BinaryIO, content)
+        else:
+            yield stream
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise InputError(
+            f"{name}: It is truncated, damaged or not gzip ({error}). Replace it or leave it out."
+        ) from error
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
+
+
+def read_records(
+    path: str | PathLike[str], *, expect: Collection[str] = (), tsv_quoting: str = "auto"
+) -> Iterator[Record | Unreadable]:
+    """The rows of a local file, in order.
+
+    `expect` names fields of which a header would hold at least one, to tell it from a title above it.
+    A file that is truncated or ambiguous raises `InputError`.
+    """
+    name = str(path)
+    format = require_format(name)
+    if not Path(path).is_file():
+        raise UsageError(f"There is no file {name}. Check the path.")
+    with Path(path).open("rb") as file, unpacked(file, name) as stream:
+        if format is Format.PARQUET:
+            from tersely.records.parquet import read_parquet  # Arrow is slow to import
+
+            yield from read_parquet(stream)
+        elif format is Format.JSON_LINES:
+            yield from read_json_lines(stream)
+        elif format is Format.TEXT:
+            yield from read_text(stream)
+        elif header := read_header(stream, format.delimiter, expect, tsv_quoting):
+            yield from read_delimited(stream, header)

@@ -1,0 +1,63 @@
+"""JSON Lines: one object a line."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, BinaryIO
+
+from tersely.errors import InputError
+from tersely.records.decoding import NOT_UTF8, decoded, escape_bad_bytes, is_unicode
+from tersely.records.record import Record, Unreadable
+
+_ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_START_OF_DOCUMENT = re.compile(r"\s*(\[\s*(\{|$)|\{\s*$)")
+
+
+def read_json_lines(stream: BinaryIO) -> Iterator[Record | Unreadable]:
+    row = 0
+    with decoded(stream) as lines:
+        for number, line in enumerate(lines, 1):
+            # Files joined with `cat` have a byte-order mark at each join.
+            line = line.removeprefix("\ufeff").rstrip("\n")
+            if not line.strip():
+                continue
+            row += 1
+            if row == 1 and _START_OF_DOCUMENT.match(line):
+                raise InputError(
+                    "It is a JSON array or indented JSON, not JSON Lines. "
+                    "Write one object a line, as `jq -c '.[]'` does with an array."
+                )
+            yield _parse(row, number, line)
+
+
+def _parse(row: int, number: int, line: str) -> Record | Unreadable:
+    def unreadable(reason: str, fields: dict[str, Any] | None = None) -> Unreadable:
+        return Unreadable(row, number, escape_bad_bytes(line), reason, fields)
+
+    try:
+        fields = _DECODER.decode(line)
+    except json.JSONDecodeError as error:
+        if not is_unicode(line) or "\0" in line:
+            return unreadable(NOT_UTF8)
+        return unreadable(f"It is not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}.")
+    except (ValueError, RecursionError) as error:
+        return unreadable(f"It is not usable JSON: {error}.")
+    if not isinstance(fields, dict):
+        return unreadable('It is not a JSON object, such as {"text": "..."}.')
+    if not is_unicode(line):
+        return unreadable(NOT_UTF8, fields)
+    if _ESCAPED_SURROGATE.search(line) and not is_unicode(json.dumps(fields, ensure_ascii=False)):
+        return unreadable("It holds half of a surrogate pair, which is no Unicode character.", fields)
+    return Record(row, number, fields)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        for key, value in pairs:
+            if fields[key] != value:
+                raise ValueError(f"the key {key!r} has two values")
+    return fields
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats)

@@ -1,0 +1,41 @@
+"""A row of an input file: its fields, or the reason that it can't be read."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from tersely.errors import UsageError
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """`row` counts records from 1, without the header and empty rows. `line` is None in Parquet."""
+
+    row: int
+    line: int | None
+    fields: dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Unreadable:
+    """`fields` holds what could be made out, so that a rejected row may still have its id."""
+
+    row: int
+    line: int | None
+    content: str
+    reason: str
+    fields: dict[str, Any] | None = None
+
+
+def fold(name: str) -> str:
+    return name.strip().casefold()
+
+
+def find_field(wanted: str, names: Iterable[str]) -> str | None:
+    """The name that is `wanted`, or else the only one that differs from it in case or outer spaces."""
+    close = [name for name in names if fold(name) == fold(wanted)]
+    if wanted in close:
+        return wanted
+    if len(close) > 1:
+        raise UsageError(f"{wanted!r} could be {' or '.join(map(repr, close))}. Give the exact name.")
+    return close[0] if close else None
