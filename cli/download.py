@@ -1,0 +1,15 @@
+"""`tersely download`: get ready for a closed network."""
+
+import tersely
+from tersely.cli.terminal import say
+
+
+def download() -> None:
+    """Fetch all that Tersely needs into TERSELY_HOME, so that it runs with no network."""
+    from tersely.home import home
+    from tersely.syntax import spacy_model
+
+    spacy_model.download()
+    # Proves that the models load, and leaves the compiled decoders in their cache.
+    tersely.Compressor().compress("The old bridge over the river will close for repairs on Monday.", rate=0.5)
+    say(f"Ready to work with no network. The files are in {home()}")

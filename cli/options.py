@@ -1,0 +1,55 @@
+"""Options that commands share. They carry the names of the Python interface."""
+
+from enum import StrEnum
+from typing import Annotated
+
+from typer import Option
+
+
+class TsvQuoting(StrEnum):
+    AUTO = "auto"
+    CSV = "csv"
+    NONE = "none"
+
+
+# The budget
+Rate = Annotated[float | None, Option(metavar="SHARE", help="Share of the words to keep, such as 0.6.")]
+MaxWords = Annotated[int | None, Option(metavar="N", help="Keep at most this many words.")]
+MaxChars = Annotated[int | None, Option(metavar="N", help="Keep at most this many characters.")]
+Scope = Annotated[str, Option(metavar="document|sentence", help="What the budget applies to.")]
+
+# The compressor
+Method = Annotated[str, Option(metavar="NAME", help="How to choose the words.")]
+Model = Annotated[str | None, Option(metavar="DIR", help="A model that `tersely train` wrote.")]
+Style = Annotated[str, Option(metavar="edit|headline", help="Trim as an editor does, or keep only the core.")]
+Guards = Annotated[bool, Option(help="Keep negations, hedges, numbers and names intact.")]
+Protect = Annotated[list[str] | None, Option(metavar="REGEX", help="Matches always stay. May be repeated.")]
+Pretokenized = Annotated[
+    bool, Option("--pretokenized", help="Tokens are separated by spaces, one sentence a line.")
+]
+SpacyModel = Annotated[str | None, Option(metavar="NAME|DIR", help="The spaCy model that parses.")]
+
+# Reading a collection
+TextField = Annotated[str | None, Option(metavar="FIELD", help="The field with the text.  [default: text]")]
+IdField = Annotated[
+    str | None, Option(metavar="FIELD", help="The field with the id.  [default: id, or else file and row]")
+]
+Columns = Annotated[
+    str | None, Option(metavar="A,B", help="The input's other columns to keep.  [default: all]")
+]
+Quoting = Annotated[
+    TsvQuoting, Option(help="Whether quotation marks in TSV wrap cells (csv) or are text (none).")
+]
+
+# Running a pipeline
+Output = Annotated[str | None, Option("--output", "-o", metavar="DIR", help="The folder for the result.")]
+Overwrite = Annotated[
+    bool, Option("--overwrite", help="Replace a finished result, once the new one is whole.")
+]
+Workers = Annotated[
+    int | None, Option(metavar="N", min=1, help="Local worker processes.  [default: the cores]")
+]
+
+
+def split_columns(columns: str | None) -> list[str] | None:
+    return None if columns is None else [name.strip() for name in columns.split(",") if name.strip()]

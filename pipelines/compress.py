@@ -1,0 +1,62 @@
+"""The pipeline behind `tersely compress`."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+import pyarrow as pa
+
+from tersely.budget import Budget
+from tersely.compressor import Compressor, check_text
+from tersely.errors import InputError
+from tersely.pipelines.collection import Field, ReadOptions, open_collection
+from tersely.pipelines.inputs import find_files
+from tersely.pipelines.job import Job, run_job
+from tersely.pipelines.progress import Progress
+from tersely.pipelines.result_folder import ResultFolder
+from tersely.pipelines.runner import Runner
+from tersely.records.decoding import NOT_UTF8
+from tersely.schemas.manifest import Manifest
+from tersely.schemas.tables import documents_schema, sentences_schema
+from tersely.transforms.compress import CompressRows
+
+
+def compress_collection(
+    inputs: Sequence[str],
+    folder: ResultFolder,
+    *,
+    compressor: Compressor,
+    budget: Budget,
+    text_field: str,
+    reading: ReadOptions,
+    sentences: bool,
+    runner: Runner,
+    progress: Progress,
+) -> Manifest:
+    paths = find_files(inputs, folder.path, progress)
+    collection = open_collection(paths, [Field("text", text_field, pa.string(), _as_text)], reading, progress)
+    schemas = {"documents": documents_schema(collection.stored_id_type, collection.others)}
+    if sentences:
+        schemas["sentences"] = sentences_schema(collection.stored_id_type)
+    layout = {"text_field": text_field, **asdict(reading), "sentences": sentences}
+    job = Job(
+        command="compress",
+        activity="Compressing",
+        settings=compressor.settings | asdict(budget) | layout,
+        models=compressor.fingerprint(),
+        schemas=schemas,
+        process=CompressRows(compressor, asdict(budget), schemas),
+    )
+    return run_job(job, collection, folder, runner, progress)
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, bytes):  # Older Parquet writers store strings as plain binary.
+        try:
+            value = value.decode("utf-8")
+        except UnicodeDecodeError:
+            raise InputError(NOT_UTF8) from None
+    if not isinstance(value, str):
+        raise InputError(f"Its text is of type {type(value).__name__}, not a string.")
+    check_text(value)
+    return value

@@ -1,0 +1,107 @@
+"""From the files, folders and globs of a command line to a list of files."""
+
+import glob
+from collections.abc import Sequence
+from pathlib import Path
+
+from apache_beam.io.filesystems import FileSystems
+
+from tersely.errors import UsageError
+from tersely.pipelines.progress import Progress
+from tersely.records.files import SUFFIXES, find_format, require_format
+from tersely.schemas.manifest import MANIFEST_NAME
+from tersely.schemas.tables import TABLE_NAMES
+from tersely.transforms import storage
+from tersely.transforms.work_folder import is_table_file
+
+
+def find_files(inputs: Sequence[str], output: str, progress: Progress) -> list[str]:
+    """Each file once, in the order of the inputs, and by name within one."""
+    files: dict[str, str] = {}
+    for given in inputs:
+        check_location(given)
+        for path in _expand(given, progress):
+            files.setdefault(storage.resolve(path), path)
+    tables = {storage.join(storage.resolve(output), table) for table in TABLE_NAMES}
+    for resolved, path in files.items():
+        if is_table_file(resolved) and resolved.rpartition("/")[0] in tables:
+            raise UsageError(f"The input {path} is part of the result in {output}. Choose another output.")
+    return list(files.values())
+
+
+def check_location(path: str) -> None:
+    if not path:
+        raise UsageError("A path is empty. Check the variable that it came from.")
+    if storage.is_local(path):
+        return
+    try:
+        FileSystems.get_filesystem(path)
+    except ValueError as error:
+        scheme = path.partition("://")[0]
+        raise UsageError(
+            f"Beam has no file system for {scheme}:// here. Copy the files to a local folder, "
+            "or install Beam's extra for it, such as apache-beam[aws] or apache-beam[gcp]."
+        ) from error
+
+
+def _expand(given: str, progress: Progress) -> list[str]:
+    local = storage.is_local(given)
+    is_pattern = any(mark in given for mark in "*?[") and not (local and Path(given).exists())
+    if not is_pattern and storage.is_file(given):
+        require_format(given)
+        return [storage.join(given) if local else given]
+    if not is_pattern:
+        if local and not Path(given).is_dir():
+            raise UsageError(f"There is no file or folder {given}. Check the path.")
+        found = _under(given)
+    elif local:
+        found = []
+        for match in glob.glob(given, recursive=True):  # noqa: PTH207 (pathlib takes no absolute pattern)
+            found += _under(match) if Path(match).is_dir() else [storage.join(match)]
+    else:
+        found = storage.match(given)
+    if not found:
+        raise UsageError(f"Found no files in {given}. Check the path.")
+
+    results = _results_among(found, given)
+    if any(map(is_table_file, results)):
+        progress.note(f"Tersely's own results in {given} were skipped.")
+    found = sorted(set(found) - results)
+    skipped = [path for path in found if find_format(path) is None]
+    if len(skipped) == len(found):
+        raise UsageError(
+            f"Found nothing to read in {given}{f', only files such as {skipped[0]}' if skipped else ''}. "
+            f"Names must end in one of {', '.join(SUFFIXES)}. To read a result, name its documents folder."
+        )
+    if skipped:
+        progress.note(
+            f"Files of unknown format in {given} were skipped: {len(skipped)}, such as {skipped[0]}."
+        )
+    return [path for path in found if find_format(path) is not None]
+
+
+def _under(folder: str) -> list[str]:
+    depth = len(storage.join(folder, "name").split("/")) - 1
+    return [
+        path
+        for path in storage.list_files(folder)
+        if not any(name.startswith(".") for name in path.split("/")[depth:])
+    ]
+
+
+def _results_among(paths: list[str], given: str) -> set[str]:
+    """A result that lies inside an input folder, this run's or another's, is not more input.
+
+    One table of a result is, when the input names it.
+    """
+    named = storage.resolve(given).removesuffix("/*.parquet").removesuffix("/*").split("/")
+
+    def is_named(path: str) -> bool:
+        folder = storage.resolve(path).split("/")[:-1]
+        return len(folder) == len(named) and folder[-1] == named[-1]
+
+    return {
+        path
+        for path in paths
+        if storage.base_name(path) == MANIFEST_NAME or (is_table_file(path) and not is_named(path))
+    }

@@ -1,0 +1,179 @@
+"""Run a job over a collection: cut it into parts, process the unfinished ones, publish the result."""
+
+import hashlib
+import json
+import platform
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from importlib import metadata
+from typing import Any
+
+import apache_beam as beam
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+import tersely
+from tersely.errors import InputError, TerselyError
+from tersely.pipelines.collection import Collection
+from tersely.pipelines.parts import Part, cut_parts
+from tersely.pipelines.progress import Progress
+from tersely.pipelines.result_folder import ResultFolder
+from tersely.pipelines.runner import Runner
+from tersely.schemas.manifest import Manifest, PartRecord
+from tersely.schemas.tables import rejected_schema
+from tersely.transforms import storage
+from tersely.transforms.process_parts import ProcessParts
+from tersely.transforms.rows import Output, Rows
+from tersely.transforms.work_folder import table_file_name
+
+_PACKAGES = ("apache-beam", "numba", "onnxruntime", "pyarrow", "spacy")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    """`settings` and `models` must hold all that decides the output. They go in the manifest: no secrets."""
+
+    command: str
+    activity: str  # for the progress bar
+    settings: dict[str, Any]
+    models: dict[str, str]
+    schemas: dict[str, pa.Schema]
+    process: Callable[[Rows], Output]
+
+
+def run_job(
+    job: Job, collection: Collection, folder: ResultFolder, runner: Runner, progress: Progress
+) -> Manifest:
+    versions = _versions()
+    key = json.dumps([job.command, job.settings, job.models, versions], sort_keys=True).encode()
+    schemas = job.schemas | {"rejected": rejected_schema(collection.stored_id_type)}
+    with folder.held():
+        parts, unfinished = _plan(collection, key, folder, progress)
+        if unfinished:
+            _process(job, parts, unfinished, folder, runner, progress)
+        counts, files = _tally(parts, schemas, folder)
+        if not counts["rows_written"]:
+            raise _nothing_written(counts["rows_read"], files, folder)
+        manifest = Manifest(
+            command=job.command,
+            created=datetime.now(UTC).replace(microsecond=0),
+            settings=job.settings,
+            versions=versions,
+            models=job.models,
+            counts=counts,
+            inputs=[member.source.describe() for member in collection.members],
+            files=files,
+        )
+        folder.publish(files, manifest)
+    for path in folder.foreign_files(list(schemas))[:1]:
+        progress.note(
+            f"{path} is not part of the result. Move it, or readers of that folder will trip on it."
+        )
+    return manifest
+
+
+def _plan(
+    collection: Collection, key: bytes, folder: ResultFolder, progress: Progress
+) -> tuple[list[Part], list[Part]]:
+    """All the parts, and those still to do, whose rows are now in the work folder."""
+    work = folder.work
+    recorded, stored = work.recorded(), folder.stored_files()
+    parts, unfinished = [], []
+    for part, rows in cut_parts(collection, key, progress):
+        parts.append(part)
+        if part.name in recorded:
+            if _is_whole(part, folder, stored):
+                continue
+            storage.delete(work.record_path(part.name))
+        storage.write(work.rows_path(part.name), rows)
+        unfinished.append(part)
+    if not parts:
+        raise InputError("The input has no rows. Check that these are the right files.")
+    if len(unfinished) < len(parts):
+        progress.note(
+            f"Continuing: {len(parts) - len(unfinished):,} of {len(parts):,} parts were already done."
+        )
+    return parts, unfinished
+
+
+def _is_whole(part: Part, folder: ResultFolder, stored: set[str]) -> bool:
+    try:
+        return stored.issuperset(_files(part, folder.work.read_record(part.name)))
+    except ValueError:  # a record cut short by a power failure
+        return False
+
+
+def _process(
+    job: Job,
+    parts: list[Part],
+    unfinished: list[Part],
+    folder: ResultFolder,
+    runner: Runner,
+    progress: Progress,
+) -> None:
+    # The local runner deals parts out in turn, once. In order of weight, the workers' shares come out even.
+    names = [part.name for part in sorted(unfinished, key=lambda part: -part.weight)]
+    total = sum(part.rows for part in parts)
+
+    def build(pipeline: beam.Pipeline) -> None:
+        _ = pipeline | "Parts" >> beam.Create(names) | job.activity >> ProcessParts(folder.work, job.process)
+
+    def report() -> None:
+        recorded = folder.work.recorded()
+        progress.update(job.activity, sum(part.rows for part in parts if part.name in recorded), total)
+
+    runner.run(build, report, most_workers=len(names))
+    if lost := set(names) - folder.work.recorded():
+        raise TerselyError(
+            f"The runner finished, but {len(lost):,} of {len(names):,} parts are not in {folder.path}. "
+            "Check that the workers can reach that folder, and run the same command again."
+        )
+
+
+def _tally(
+    parts: list[Part], schemas: dict[str, pa.Schema], folder: ResultFolder
+) -> tuple[dict[str, int], list[str]]:
+    counts: Counter[str] = Counter()
+    files, filled = [], set()
+    for part in parts:
+        record = folder.work.read_record(part.name)
+        counts.update(record.counts)
+        files += _files(part, record)
+        filled.update(record.tables)
+    # A folder with no files has no columns, and on an object store it doesn't exist.
+    for table in schemas.keys() - filled:
+        name = hashlib.sha256(schemas[table].serialize()).hexdigest()[:32]
+        folder.work.write_table(table, name, schemas[table].empty_table())
+        files.append(f"{table}/{table_file_name(name)}")
+    return dict(counts), sorted(files)
+
+
+def _files(part: Part, record: PartRecord) -> list[str]:
+    return [f"{table}/{table_file_name(part.name)}" for table in record.tables]
+
+
+def _nothing_written(rows: int, files: list[str], folder: ResultFolder) -> InputError:
+    rejected = [file for file in files if file.startswith("rejected/")]
+    content = storage.read(folder.stored_path(rejected[0]))
+    one = pq.read_table(pa.BufferReader(content), columns=["file", "row", "reason"]).to_pylist()[0]
+    message = f"Every row was rejected ({rows:,} in all). {one['file']}, row {one['row']}: {one['reason']}"
+    if folder.is_finished:
+        folder.clear_work()
+        return InputError(f"{message} The result in {folder.path} is as it was.")
+    folder.publish(rejected, None)
+    return InputError(f"{message} The rows are in {storage.join(folder.path, 'rejected')}.")
+
+
+def _versions() -> dict[str, str]:
+    own = {"tersely": tersely.__version__, "python": platform.python_version()}
+    return own | {name: version for name in _PACKAGES if (version := _installed(name))}
+
+
+def _installed(package: str) -> str | None:
+    """A package may be there under another name, such as onnxruntime-gpu."""
+    try:
+        return metadata.version(package)
+    except metadata.PackageNotFoundError:
+        return None

@@ -1,0 +1,138 @@
+"""The output folder: hold it for one run, and publish a result into it."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from tersely.errors import TerselyError, UsageError
+from tersely.pipelines.inputs import check_location
+from tersely.schemas.manifest import MANIFEST_FORMAT, MANIFEST_NAME, Manifest
+from tersely.schemas.tables import TABLE_NAMES
+from tersely.transforms import storage
+from tersely.transforms.work_folder import WORK_FOLDER_NAME, WorkFolder, is_table_file
+
+
+class ResultFolder:
+    """Making one only checks that a result may go there. Nothing is written until `held`."""
+
+    def __init__(self, path: str, *, overwrite: bool = False) -> None:
+        check_location(path)
+        self.path = path
+        # Workers of another runner may start in another directory.
+        self.work = WorkFolder(storage.join(storage.resolve(path), WORK_FOLDER_NAME))
+        self._manifest_path = storage.join(path, MANIFEST_NAME)
+        self._overwrite = overwrite
+        self._check()
+
+    @property
+    def is_finished(self) -> bool:
+        return storage.is_file(self._manifest_path)
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Keep other runs out. Object stores have no locks, so there it is up to the caller."""
+        if not storage.is_local(self.path):
+            yield
+            return
+        is_new = not Path(self.path).exists()
+        lock = FileLock(Path(self.work.path, "lock"), timeout=0)
+        try:
+            Path(self.work.path).mkdir(parents=True, exist_ok=True)
+            lock.acquire()
+        except Timeout:
+            raise TerselyError(
+                f"Another run is writing to {self.path}. Wait, or choose another output."
+            ) from None
+        except OSError as error:
+            raise UsageError(
+                f"Can't write to {self.path}: {error.strerror}. Choose another output."
+            ) from error
+        try:
+            self._check()  # Another run may have finished meanwhile.
+            yield
+        finally:
+            if not self.work.recorded():
+                self.clear_work()
+            lock.release()
+            with suppress(OSError):  # Only empty folders can go.
+                if {path.name for path in Path(self.work.path).iterdir()} <= {"lock"}:
+                    Path(lock.lock_file).unlink(missing_ok=True)
+                    Path(self.work.path).rmdir()
+                if is_new:
+                    Path(self.path).rmdir()
+
+    def stored_files(self) -> set[str]:
+        """The table files that a run has written, as `table/name`, whether published yet or not."""
+        return self._table_files(self._staged) | self._table_files(self.path)
+
+    def stored_path(self, file: str) -> str:
+        staged = storage.join(self._staged, file)
+        return staged if storage.is_file(staged) else storage.join(self.path, file)
+
+    def foreign_files(self, tables: list[str]) -> list[str]:
+        """Files that we didn't write, and that pandas would take for part of a table."""
+        paths = (path for table in tables for path in storage.list_files(storage.join(self.path, table)))
+        return [p for p in paths if not is_table_file(p) and not storage.base_name(p).startswith((".", "_"))]
+
+    def publish(self, files: list[str], manifest: Manifest | None) -> None:
+        """Swap in the new result, which is whole in the work folder.
+
+        The old manifest goes first and the new one comes last, so a mixture never passes for a result.
+        If this is cut short, the same command finds every part recorded, and only publishes again.
+        """
+        if self.is_finished:
+            storage.delete(self._manifest_path)
+        for file in self._table_files(self._staged) & set(files):
+            storage.move(storage.join(self._staged, file), storage.join(self.path, file))
+        for file in self._table_files(self.path) - set(files):
+            storage.delete(storage.join(self.path, file))
+        if manifest is not None:
+            draft = storage.join(self._staged, MANIFEST_NAME)
+            storage.write(draft, manifest.model_dump_json(indent=2).encode() + b"\n")
+            storage.move(draft, self._manifest_path)
+        self.clear_work()
+        if storage.is_local(self.path):
+            for table in TABLE_NAMES:
+                with suppress(OSError):  # Only an empty folder can go.
+                    Path(self.path, table).rmdir()
+
+    def clear_work(self) -> None:
+        for name in ("records", "rows", "tables"):
+            storage.delete_folder(storage.join(self.work.path, name))
+
+    @property
+    def _staged(self) -> str:
+        return storage.join(self.work.path, "tables")
+
+    def _table_files(self, root: str) -> set[str]:
+        return {
+            f"{table}/{storage.base_name(path)}"
+            for table in TABLE_NAMES
+            for path in storage.list_files(storage.join(root, table))
+            if is_table_file(path) and path == storage.join(root, table, storage.base_name(path))
+        }
+
+    def _check(self) -> None:
+        for path in (self.path, *(storage.join(self.path, table) for table in TABLE_NAMES)):
+            if storage.is_file(path):
+                raise UsageError(
+                    f"{path} is a file, where a folder must go. Move it, or choose another output."
+                )
+        if not self.is_finished:
+            return
+        try:
+            is_ours = json.loads(storage.read(self._manifest_path))["format"] == MANIFEST_FORMAT
+        except (ValueError, KeyError, TypeError):
+            is_ours = False
+        if not is_ours:
+            raise UsageError(
+                f"Tersely didn't write {self._manifest_path}. Move it, or choose another output."
+            )
+        if not self._overwrite:
+            raise UsageError(
+                f"{self.path} already holds a finished result. "
+                "Add --overwrite to replace it, or choose another output."
+            )

@@ -1,0 +1,75 @@
+"""Compress the rows of one part into `documents` and `sentences`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+
+from tersely.errors import InputError, ModelError
+from tersely.result import Result
+from tersely.transforms.rows import Output, Rejection, Rows
+
+if TYPE_CHECKING:
+    from tersely.compressor import Compressor
+
+# These would strike any text. They must fail the run, not fill `rejected/`.
+_NOT_THE_TEXTS_FAULT = (ModelError, ImportError, MemoryError, OSError)
+
+
+@dataclass(frozen=True)
+class CompressRows:
+    compressor: "Compressor"
+    budget: dict[str, Any]
+    schemas: dict[str, pa.Schema]
+
+    def __call__(self, rows: Rows) -> Output:
+        texts = rows.values("text")
+        positions, results, rejections = [], [], []
+        for position, outcome in enumerate(self._compress(texts)):
+            if isinstance(outcome, str):
+                rejections.append(Rejection(position, texts[position], outcome))
+            else:
+                positions.append(position)
+                results.append(outcome)
+        rows = rows.take(positions)
+        tables = {"documents": _documents(rows, results, self.schemas["documents"])}
+        if "sentences" in self.schemas:
+            tables["sentences"] = _sentences(rows, results, self.schemas["sentences"])
+        counts = {
+            "source_words": sum(result.source_words for result in results),
+            "kept_words": sum(result.kept_words for result in results),
+            "rows_over_budget": sum(not result.budget_met for result in results),
+        }
+        return Output(tables, counts, rejections)
+
+    def _compress(self, texts: list[str]) -> Iterator[Result | str]:
+        """A result for each text, or the reason that it has none."""
+        try:
+            yield from list(self.compressor.pipe(texts, **self.budget))
+        except _NOT_THE_TEXTS_FAULT:
+            raise
+        except Exception as error:
+            if len(texts) > 1:  # One text spoilt the batch. Find it, and save the rest.
+                for text in texts:
+                    yield from self._compress([text])
+            elif texts:
+                yield str(error) if isinstance(error, InputError) else f"Compressing it failed: {error!r}"
+
+
+def _documents(rows: Rows, results: list[Result], schema: pa.Schema) -> pa.Table:
+    attributes = ("source", "compressed", "spans", "source_words", "kept_words", "budget_met", "flags")
+    ours = [[getattr(result, name) for result in results] for name in attributes]
+    return pa.Table.from_arrays([rows.ids, *ours, *rows.others], schema=schema)
+
+
+def _sentences(rows: Rows, results: list[Result], schema: pa.Schema) -> pa.Table:
+    sentences = [sentence for result in results for sentence in result.sentences]
+    owners = [row for row, result in enumerate(results) for _ in result.sentences]
+    positions = [position for result in results for position in range(len(result.sentences))]
+    rest = [
+        [getattr(sentence, name) for sentence in sentences] for name in ("start", "end", "spans", "flags")
+    ]
+    return pa.Table.from_arrays(
+        [rows.ids.take(pa.array(owners, pa.int64())), positions, *rest], schema=schema
+    )
