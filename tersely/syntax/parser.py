@@ -1,0 +1,223 @@
+"""Segment and parse texts with spaCy, in batches."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tersely.errors import ModelError
+from tersely.syntax.blocks import split_blocks, split_lines
+from tersely.syntax.boundaries import CONTINUES, STARTS, cut_long_sentences, mark_boundaries
+from tersely.syntax.enclosures import pair_marks
+from tersely.syntax.sentence import ROOT, Sentence
+from tersely.syntax.spelling import spell
+from tersely.syntax.units import Kind, Unit, split_tokens, split_units
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
+
+# Larger batches fall out of the processor's cache, and are slower.
+_PASSAGE_UNITS = 120
+_BATCH_UNITS = 3000
+_UNUSED = ["ner", "lemmatizer", "attribute_ruler", "senter"]
+_ATTACHED = (Kind.SEPARATOR, Kind.STOP, Kind.CLOSER, Kind.CITATION)
+
+
+@dataclass(slots=True)
+class _Passage:
+    """Whole sentences of one block, which spaCy sees as one `Doc`."""
+
+    document: list[Sentence]
+    units: list[Unit]
+    marks: list[int]
+    starts_block: bool
+    continues: bool
+    bullet: Unit | None
+    pretokenized: bool
+
+
+class Parser:
+    def __init__(self, folder: Path) -> None:
+        import spacy
+
+        try:
+            self._nlp = spacy.load(folder, exclude=_UNUSED)
+        except Exception as error:
+            raise ModelError(f"spaCy can't load the pipeline in {folder}: {error}") from error
+        if self._nlp.lang != "en" or not {"tagger", "parser"} <= set(self._nlp.pipe_names):
+            raise ModelError(f"The spaCy pipeline in {folder} must be English, with a tagger and a parser.")
+        # A memory zone belongs to the whole pipeline, so threads take turns.
+        self._lock = threading.Lock()
+
+    def parse(
+        self, texts: Sequence[str], *, pretokenized: bool = False, one_sentence: bool = False
+    ) -> list[list[Sentence]]:
+        """Each text's sentences. A pretokenized line is one sentence; so is any block, on request."""
+        documents: list[list[Sentence]] = [[] for _ in texts]
+        batch: list[_Passage] = []
+        size = 0
+        for text, document in zip(texts, documents, strict=True):
+            for passage in _passages(text, document, pretokenized, pretokenized or one_sentence):
+                batch.append(passage)
+                size += len(passage.units)
+                if size >= _BATCH_UNITS:
+                    self._parse_batch(batch)
+                    batch, size = [], 0
+        self._parse_batch(batch)
+        return documents
+
+    def _parse_batch(self, batch: list[_Passage]) -> None:
+        # Without the zone, spaCy keeps every string that it has ever seen.
+        with self._lock, self._nlp.memory_zone():
+            forms = [spell(passage.units) for passage in batch]
+            prepared = [self._tokenize(*pair) for pair in zip(batch, forms, strict=True)]
+            docs = self._nlp.pipe([doc for doc, _ in prepared], batch_size=max(len(batch), 1))
+            for passage, spelled, doc, (_, owners) in zip(batch, forms, docs, prepared, strict=True):
+                passage.document.extend(_sentences(passage, spelled, doc, owners))
+
+    def _tokenize(self, passage: _Passage, forms: list[str]) -> tuple["Doc", list[int]]:
+        """spaCy's tokens, and the unit that each lies in."""
+        doc = self._nlp.make_doc(" ".join(forms) + " ")
+        ends_unit = doc.to_array("SPACY").astype(bool)
+        owners = np.cumsum(ends_unit) - ends_unit
+        spaced = [_spaced(*neighbours) for neighbours in pairwise(passage.units)]
+        columns = np.zeros((len(doc), 2), np.int64)
+        columns[ends_unit, 0] = [*spaced, False]
+        columns[:, 1] = CONTINUES
+        columns[np.roll(ends_unit, 1), 1] = passage.marks
+        return doc.from_array(["SPACY", "SENT_START"], columns.view(np.uint64)), owners.tolist()
+
+
+@cache
+def load_parser(folder: Path) -> Parser:
+    return Parser(folder)
+
+
+def _spaced(left: Unit, right: Unit) -> bool:
+    """Spacing is one of the parser's features, so tokenized text is shown to it as people type it."""
+    if right.kind in _ATTACHED:
+        return right.text[0] in "-–—―"
+    return left.kind is not Kind.OPENER
+
+
+def _passages(text: str, document: list[Sentence], pretokenized: bool, whole: bool) -> Iterator[_Passage]:
+    blocks = list(split_lines(text)) if pretokenized else split_blocks(text)
+    split = split_tokens if pretokenized else split_units
+    contents = [split(text, block.start, block.end) for block in blocks]
+    pair_marks(contents)
+    for block, units in zip(blocks, contents, strict=True):
+        if not units:
+            continue
+        marks = [STARTS] + [CONTINUES] * (len(units) - 1) if whole else mark_boundaries(units)
+        cuts = cut_long_sentences(units, marks)
+        bullet = Unit(text[slice(*block.bullet)], *block.bullet, Kind.BULLET) if block.bullet else None
+        starts = [0]
+        for index, mark in enumerate(marks):
+            if mark == STARTS and (index - starts[-1] >= _PASSAGE_UNITS or index in cuts):
+                starts.append(index)
+        for start, end in pairwise([*starts, len(units)]):
+            first = start == 0
+            yield _Passage(
+                document,
+                units[start:end],
+                marks[start:end],
+                starts_block=first,
+                continues=start in cuts,
+                bullet=bullet if first else None,
+                pretokenized=pretokenized,
+            )
+
+
+def _sentences(passage: _Passage, forms: list[str], doc: "Doc", owners: list[int]) -> Iterator[Sentence]:
+    """Read the tree over units off the tree over tokens."""
+    offsets, tag_ids, relation_ids = doc.to_array(["HEAD", "TAG", "DEP"]).T
+    token_heads = (offsets.view(np.int64) + np.arange(len(doc))).tolist()
+    tops = _top_tokens(owners, token_heads)
+    names = {key: doc.vocab.strings[key] for key in {*tag_ids.tolist(), *relation_ids.tolist()}}
+    tags = [names[key] for key in tag_ids[tops].tolist()]
+    relations = [names[key] for key in relation_ids[tops].tolist()]
+    heads = [owners[token_heads[top]] for top in tops]
+    words = [form.lower() for form in forms]
+    for start, end in pairwise([*_sentence_starts(passage.marks, heads), len(heads)]):
+        sentence = Sentence(
+            passage.units[start:end],
+            words[start:end],
+            tags[start:end],
+            relations[start:end],
+            [head - start for head in heads[start:end]],
+            starts_block=passage.starts_block and start == 0,
+            continues=passage.continues and start == 0,
+            pretokenized=passage.pretokenized,
+        )
+        _choose_root(sentence)
+        _free_full_stop(sentence)
+        if passage.bullet and start == 0:
+            _add_bullet(sentence, passage.bullet)
+        yield sentence
+
+
+def _top_tokens(owners: list[int], heads: list[int]) -> list[int]:
+    """Each unit's token that is nearest the root. Taking that one can't make a cycle."""
+
+    def depth(token: int) -> int:
+        steps = 0
+        while heads[token] != token:
+            token, steps = heads[token], steps + 1
+        return steps
+
+    tops: list[int] = []
+    for token, owner in enumerate(owners):
+        if owner == len(tops):
+            tops.append(token)
+        elif depth(token) < depth(tops[owner]):
+            tops[owner] = token
+    return tops
+
+
+def _sentence_starts(marks: list[int], heads: list[int]) -> list[int]:
+    """The plain boundaries, and the doubtful ones that no arc crosses."""
+    return [
+        index
+        for index, mark in enumerate(marks)
+        if mark == STARTS
+        or (mark != CONTINUES and all((unit < index) == (head < index) for unit, head in enumerate(heads)))
+    ]
+
+
+def _choose_root(sentence: Sentence) -> None:
+    """The parser may leave several roots, or make one of a mark."""
+    heads, units = sentence.heads, sentence.units
+    roots = [index for index, head in enumerate(heads) if head == index or not 0 <= head < len(heads)]
+    root = min(roots, key=lambda index: (units[index].kind is not Kind.WORD, -heads.count(index)))
+    for index in roots:
+        heads[index], sentence.relations[index] = root, "dep"
+    heads[root], sentence.relations[root] = ROOT, "ROOT"
+
+
+def _free_full_stop(sentence: Sentence) -> None:
+    """In "... the U.S." the abbreviation's full stop is also the closing mark, and outlives the word."""
+    last = sentence.units[-1]
+    if last.kind is not Kind.WORD or not last.text.endswith(".") or sentence.pretokenized:
+        return
+    last.text, last.end, last.joins_right = last.text[:-1], last.end - 1, True
+    sentence.words[-1] = sentence.words[-1].removesuffix(".")
+    _insert(sentence, len(sentence), Unit(".", last.end, last.end + 1, Kind.STOP, joins_left=True), ".")
+
+
+def _add_bullet(sentence: Sentence, bullet: Unit) -> None:
+    sentence.heads = [head if head == ROOT else head + 1 for head in sentence.heads]
+    _insert(sentence, 0, bullet, "LS")
+
+
+def _insert(sentence: Sentence, index: int, mark: Unit, tag: str) -> None:
+    root = sentence.heads.index(ROOT)
+    sentence.units.insert(index, mark)
+    sentence.words.insert(index, mark.text)
+    sentence.tags.insert(index, tag)
+    sentence.relations.insert(index, "punct")
+    sentence.heads.insert(index, root + (index <= root))
