@@ -1,0 +1,106 @@
+"""A sentence and its reference compressions, from any of the layouts that pairs come in."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from tersely.errors import InputError
+from tersely.records import find_field
+
+FIELDS = ("text", "compressions", "compression", "original", "compressed", "tokens", "keep", "graph")
+_LAYOUTS = (("tokens", "keep"), ("text", "compressions"), ("original", "compressed"), ("graph", "compression"))
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    text: str
+    compressions: tuple[str, ...]
+    doc_id: str | None = None
+    position: int | None = None
+    keep: tuple[bool, ...] | None = None  # for each token of `text`, where the file says
+    tags: tuple[str, ...] | None = None
+
+
+def find_layout(names: Iterable[str]) -> tuple[str, str]:
+    """The two fields that make a pair."""
+    names = list(names)
+    for layout in _LAYOUTS:
+        if all(find_field(name, names) for name in layout):
+            return layout
+    raise InputError(
+        f"Its fields are {', '.join(map(repr, names))}. Pairs need text and compressions, or original and "
+        "compressed, or tokens and keep, or the graph and compression of Google's published JSON."
+    )
+
+
+def parse_pair(fields: Mapping[str, Any]) -> Pair:
+    def value(name: str) -> Any:
+        return fields.get(find_field(name, fields) or name)
+
+    layout = find_layout(name for name in fields if fields[name] is not None)
+    source, target = map(value, layout)
+    doc_id = None if value("doc_id") in (None, "") else str(value("doc_id"))
+    position = _position(value("position"))
+    if layout[0] == "tokens":
+        tokens, keep = _strings("tokens", source), _mask(target)
+        if len(tokens) != len(keep):
+            raise InputError(f"It has {len(tokens)} tokens, but {len(keep)} entries in keep.")
+        if any(token.split() != [token] for token in tokens):
+            raise InputError("One of its tokens is empty or has white space in it.")
+        kept = " ".join(token for token, stays in zip(tokens, keep, strict=True) if stays)
+        tags = value("pos")
+        tags = tuple(map(str, tags)) if isinstance(tags, list) and len(tags) == len(tokens) else None
+        return Pair(_text("tokens", " ".join(tokens)), (kept,), doc_id, position, keep, tags)
+    if layout[0] == "graph":
+        if not isinstance(source, dict) or not isinstance(target, dict):
+            raise InputError("Its graph and compression are not JSON objects.")
+        source, target = source.get("sentence"), target.get("text")
+    references = _strings("compressions", target) if layout[1] == "compressions" else [target]
+    if not references:
+        raise InputError("Its list of compressions is empty.")
+    return Pair(_text(layout[0], source), tuple(_text(layout[1], one) for one in references), doc_id, position)
+
+
+def _text(name: str, value: Any) -> str:
+    if not isinstance(value, str):
+        raise InputError(f"Its {name} is of type {type(value).__name__}, not a string.")
+    if not value.strip():
+        raise InputError(f"Its {name} is empty.")
+    return value.strip()
+
+
+def _list(name: str, value: Any) -> list[Any]:
+    if isinstance(value, str):  # a cell of CSV or TSV
+        try:
+            value = json.loads(value)
+        except ValueError:
+            raise InputError(f'Its {name} is not a list. In a cell, write it as JSON: ["a", "b"].') from None
+    if not isinstance(value, list):
+        raise InputError(f"Its {name} is of type {type(value).__name__}, not a list.")
+    return value
+
+
+def _strings(name: str, value: Any) -> list[str]:
+    items = _list(name, value)
+    if not all(isinstance(item, str) for item in items):
+        raise InputError(f"Its {name} must hold only strings.")
+    return items
+
+
+def _mask(value: Any) -> tuple[bool, ...]:
+    items = _list("keep", value)
+    if not all(item in (0, 1) for item in items):
+        raise InputError("Its keep must hold only 0 and 1, or true and false.")
+    return tuple(map(bool, items))
+
+
+def _position(value: Any) -> int | None:
+    if value in (None, ""):
+        return None
+    try:
+        if float(value).is_integer():
+            return int(float(value))
+    except (TypeError, ValueError):
+        pass
+    raise InputError(f"Its position is {value!r}, not a whole number.")
