@@ -10,8 +10,9 @@ from tersely.records.record import Record, Unreadable
 def read_text(stream: BinaryIO, field: str = "text") -> Iterator[Record | Unreadable]:
     with decoded(stream) as file:
         text = file.read()
-    # UTF-16 without a byte-order mark is valid UTF-8, but full of NULs.
-    if is_unicode(text) and "\0" not in text:
-        yield Record(1, 1, {field: text})
-    else:
+    if not is_unicode(text):
         yield Unreadable(1, 1, escape_bad_bytes(text), NOT_UTF8)
+    elif "\0" in text:
+        yield Unreadable(1, 1, text, "It has NUL bytes, as UTF-16 and binary files do. Save it as UTF-8.")
+    else:
+        yield Record(1, 1, {field: text})
