@@ -135,7 +135,7 @@ def _check_holds_text(members: list[Member], field: Field) -> None:
     if field.type == pa.string() and all(type is not None and not may_hold_text(type) for type in types):
         raise UsageError(
             f"The field {field.input_name!r} holds {types[0]}, not text. "
-            f"Name another with {field.name}_field. The fields are {_listed(list(members[0].source.columns))}."
+            f"Name another with {field.name}_field. There are {_listed(list(members[0].source.columns))}."
         )
 
 
