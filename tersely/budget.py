@@ -41,7 +41,9 @@ class Budget:
             )
         if isinstance(self.max_words, Sequence) and not isinstance(self.max_words, str):
             if self.scope != "sentence":
-                raise UsageError("max_words is a list, with a budget for each sentence. Add scope='sentence'.")
+                raise UsageError(
+                    "max_words is a list, with a budget for each sentence. Add scope='sentence'."
+                )
             for limit in self.max_words:
                 _check_limit("An entry of max_words", limit)
         elif self.max_words is not None:

@@ -23,7 +23,9 @@ _INITIALS = re.compile(r"(?:^|-)(?:(?:[A-Za-z]\.){2,}|[A-HJ-Z]\.)$")
 def is_abbreviation(word: str) -> bool:
     stem = word[:-1]
     lower = stem.lower()
-    return lower in _LEADING or lower in _TRAILING or stem in _CAPITALIZED or bool(_INITIALS.search(word[-16:]))
+    return (
+        lower in _LEADING or lower in _TRAILING or stem in _CAPITALIZED or bool(_INITIALS.search(word[-16:]))
+    )
 
 
 def leads_on(abbreviation: str) -> bool:
@@ -32,4 +34,4 @@ def leads_on(abbreviation: str) -> bool:
 
 def labels_number(word: str) -> bool:
     """As in "No. 10" or "Fig. 3"."""
-    return word.lower() in _BEFORE_NUMBERS
+    return word != "no" and word != "art" and word.lower() in _BEFORE_NUMBERS

@@ -61,6 +61,18 @@ def _judge(before: Unit, stop: Unit, last: Unit, word: str) -> int:
     return STARTS if stop.text not in ("...", "…") or word in _SENTENCE_OPENERS else CONTINUES
 
 
+def dateline_length(units: list[Unit]) -> int:
+    """How many units open a block as "LONDON, England (Reuters) --" and "(CNN)" do."""
+    for index, unit in enumerate(units[: min(12, len(units) - 3)]):
+        if unit.kind is Kind.WORD and not unit.text[0].isupper():
+            return 0
+        if unit.text == ")" and units[index - 1].text.istitle() | units[index - 1].text.isupper():
+            if units[index + 1].text[0] in "-–—":
+                return index + 2
+            return index + 1 if units[index + 1].text[0].isupper() and len(units[index - 1].text) > 1 else 0
+    return 0
+
+
 def cut_long_sentences(units: list[Unit], marks: list[int]) -> set[int]:
     """Start a new piece wherever a sentence grows too long. Returns the positions of these cuts."""
     cuts: set[int] = set()

@@ -12,7 +12,7 @@ import numpy as np
 
 from tersely.errors import ModelError
 from tersely.syntax.blocks import split_blocks, split_lines
-from tersely.syntax.boundaries import CONTINUES, STARTS, cut_long_sentences, mark_boundaries
+from tersely.syntax.boundaries import CONTINUES, STARTS, cut_long_sentences, dateline_length, mark_boundaries
 from tersely.syntax.enclosures import pair_marks
 from tersely.syntax.sentence import ROOT, Sentence
 from tersely.syntax.spelling import spell
@@ -39,6 +39,7 @@ class _Passage:
     continues: bool
     bullet: Unit | None
     pretokenized: bool
+    dateline: int
 
 
 class Parser:
@@ -89,7 +90,10 @@ class Parser:
         columns = np.zeros((len(doc), 2), np.int64)
         columns[ends_unit, 0] = [*spaced, False]
         columns[:, 1] = CONTINUES
-        columns[np.roll(ends_unit, 1), 1] = passage.marks
+        marks = passage.marks.copy()
+        if passage.dateline:  # parsed with its sentence, it would be taken for the subject or the root
+            marks[passage.dateline] = STARTS
+        columns[np.roll(ends_unit, 1), 1] = marks
         return doc.from_array(["SPACY", "SENT_START"], columns.view(np.uint64)), owners.tolist()
 
 
@@ -130,6 +134,7 @@ def _passages(text: str, document: list[Sentence], pretokenized: bool, whole: bo
                 continues=start in cuts,
                 bullet=bullet if first else None,
                 pretokenized=pretokenized,
+                dateline=dateline_length(units[:end]) if first else 0,
             )
 
 
@@ -154,7 +159,7 @@ def _sentences(passage: _Passage, forms: list[str], doc: "Doc", owners: list[int
             continues=passage.continues and start == 0,
             pretokenized=passage.pretokenized,
         )
-        _choose_root(sentence)
+        _choose_root(sentence, passage.dateline - start)
         _free_full_stop(sentence)
         if passage.bullet and start == 0:
             _add_bullet(sentence, passage.bullet)
@@ -189,11 +194,11 @@ def _sentence_starts(marks: list[int], heads: list[int]) -> list[int]:
     ]
 
 
-def _choose_root(sentence: Sentence) -> None:
+def _choose_root(sentence: Sentence, dateline: int) -> None:
     """The parser may leave several roots, or make one of a mark."""
     heads, units = sentence.heads, sentence.units
     roots = [index for index, head in enumerate(heads) if head == index or not 0 <= head < len(heads)]
-    root = min(roots, key=lambda index: (units[index].kind is not Kind.WORD, -heads.count(index)))
+    root = min(roots, key=lambda at: (units[at].kind is not Kind.WORD, at < dateline, -heads.count(at)))
     for index in roots:
         heads[index], sentence.relations[index] = root, "dep"
     heads[root], sentence.relations[root] = ROOT, "ROOT"

@@ -37,6 +37,33 @@ class Sentence:
         return [index for index, unit in enumerate(self.units) if unit.kind is Kind.WORD]
 
     @cached_property
+    def children(self) -> list[list[int]]:
+        children: list[list[int]] = [[] for _ in self.units]
+        for index, head in enumerate(self.heads):
+            if head != ROOT:
+                children[head].append(index)
+        return children
+
+    @cached_property
+    def top_down(self) -> list[int]:
+        """Every position, each after its head. The first is the root."""
+        order = [self.heads.index(ROOT)]
+        for index in order:
+            order += self.children[index]
+        return order
+
+    @cached_property
+    def extents(self) -> list[tuple[int, int]]:
+        """The first and last word of each unit's subtree; for a mark with no word under it, the mark."""
+        size = len(self.units)
+        first = [at if unit.kind is Kind.WORD else size for at, unit in enumerate(self.units)]
+        last = [at if at < size else -1 for at in first]
+        for index in reversed(self.top_down[1:]):
+            head = self.heads[index]
+            first[head], last[head] = min(first[head], first[index]), max(last[head], last[index])
+        return [(first[at], last[at]) if last[at] >= 0 else (at, at) for at in range(size)]
+
+    @cached_property
     def closing_marks(self) -> list[int]:
         """The full stop or the like that ends the sentence, or the colon or semicolon that ends its line."""
         tail = range(self.word_positions[-1] + 1 if self.word_positions else 0, len(self.units))

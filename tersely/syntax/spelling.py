@@ -1,6 +1,6 @@
 """Spell units the way the parser saw text in training."""
 
-from tersely.syntax.units import Kind, Unit
+from tersely.syntax.units import Kind, Unit, is_address
 
 _PLAIN = str.maketrans({"’": "'", "‘": "'", "\u00ad": None, "\u200b": None, "\ufeff": None, "\0": None})
 _MARKS = {
@@ -34,6 +34,8 @@ def spell(units: list[Unit]) -> list[str]:
 def _plain(unit: Unit) -> str:
     if unit.kind is Kind.CITATION:
         return "]"
+    if is_address(unit.text):
+        return "Website"  # left as it is, the parser takes it for punctuation
     form = _MARKS.get(unit.text) or "".join(unit.text.translate(_PLAIN).split())
     return form.encode(errors="replace").decode() or "_"  # a lone surrogate can't be hashed
 

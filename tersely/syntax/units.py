@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
 
-from tersely.syntax.abbreviations import is_abbreviation
+from tersely.syntax.abbreviations import is_abbreviation, labels_number
 
 
 class Kind(IntEnum):
@@ -42,7 +42,9 @@ _CLOSERS = {*BRACKETS.values(), "''", "”", "’", "»", "-RRB-", "-RSB-", "-rr
 _STRAIGHT = {'"', "'"}
 
 _CHUNK = re.compile(r"\S+")
-_LEADING = re.compile(r"""``|''|-{2,}(?![a-z][\w-]*=|-)|\.{3,}|['’](?!\d\d|(?:em|n|til|cause)\b)|["`“‘«„(\[{（—―…]""")
+_LEADING = re.compile(
+    r"""``|''|-{2,}(?![a-z][\w-]*=|-)|\.{3,}|['’](?!\d\d|(?:em|n|til|cause)\b)|["`“‘«„(\[{（—―…]"""
+)
 _TRAILING = re.compile(r"""(?:\[\d{1,3}\]|''|-{2,}|[.!?…]+|["'”’»)\]}）,;:—―–])$""")
 _INNER_DASH = re.compile(r"(—|―|(?<=[^\s-])-{2,3}(?=[^\s-])|(?<=\w)(?:\.{3}|…)(?=\w))")
 _ADDRESS = re.compile(r"://|^www\.|\w@\w")
@@ -70,24 +72,38 @@ def split_units(text: str, start: int, end: int) -> list[Unit]:
             after = position + len(piece)
             units.append(Unit(piece, position, after, kind, position > first, after < stop))
             position = after
-    return _join_clitics(text, units)
+    return _join_parts(text, units)
 
 
 def split_tokens(text: str, start: int, end: int) -> list[Unit]:
     """The units of pretokenized `text[start:end]`: its tokens, with each clitic joined to its word."""
     tokens = _CHUNK.finditer(text, start, end)
-    return _join_clitics(text, [Unit(token[0], *token.span(), _kind(token[0])) for token in tokens])
+    return _join_parts(text, [Unit(token[0], *token.span(), _kind(token[0])) for token in tokens])
 
 
-def _join_clitics(text: str, units: list[Unit]) -> list[Unit]:
+def _join_parts(text: str, units: list[Unit]) -> list[Unit]:
+    """Give each clitic to its word, and the full stop of "No. 10" to its label."""
     joined: list[Unit] = []
     for unit in units:
         if joined and joined[-1].kind is Kind.WORD and _CLITIC.fullmatch(unit.text):
             word = joined[-1]
             word.text, word.end, word.joins_right = text[word.start : unit.end], unit.end, unit.joins_right
+        elif unit.text[0].isdigit() and _ends_in_label(joined):
+            stop, word = joined.pop(), joined[-1]
+            word.text, word.end, word.joins_right = word.text + ".", stop.end, stop.joins_right
+            joined.append(unit)
         else:
             joined.append(unit)
     return joined
+
+
+def _ends_in_label(units: list[Unit]) -> bool:
+    return len(units) > 1 and units[-1].text == "." and units[-1].joins_left and labels_number(units[-2].text)
+
+
+def is_address(text: str) -> bool:
+    """A URL or an email address."""
+    return bool(_ADDRESS.search(text))
 
 
 def _kind(piece: str) -> Kind:
@@ -107,7 +123,7 @@ def _pieces(chunk: str) -> list[tuple[str, Kind]]:
     """Cut a run of characters with no white space in it."""
     if _kind(chunk) is not Kind.WORD or _CLITIC.fullmatch(chunk):
         return [(chunk, _kind(chunk))]
-    parts = [chunk] if _ADDRESS.search(chunk) else _INNER_DASH.split(chunk)
+    parts = [chunk] if is_address(chunk) else _INNER_DASH.split(chunk)
     pieces = [piece for part in parts if part for piece in _peel(part)]
     return [
         (piece, Kind.CITATION if index and _CITATION.fullmatch(piece) else _kind(piece))
@@ -148,4 +164,6 @@ def _belongs_to_word(core: str, mark: str) -> bool:
     if _CITATION.fullmatch(mark):
         return core[: -len(mark)][-1:].isalnum()
     # As in "f(x)" or "file(s)".
-    return any(mark == closer and core.count(opener) >= core.count(closer) for opener, closer in BRACKETS.items())
+    return any(
+        mark == closer and core.count(opener) >= core.count(closer) for opener, closer in BRACKETS.items()
+    )
