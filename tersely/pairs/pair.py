@@ -9,7 +9,13 @@ from tersely.errors import InputError
 from tersely.records import find_field
 
 FIELDS = ("text", "compressions", "compression", "original", "compressed", "tokens", "keep", "graph")
-_LAYOUTS = (("tokens", "keep"), ("text", "compressions"), ("original", "compressed"), ("graph", "compression"))
+_LAYOUTS = (
+    ("tokens", "keep"),
+    ("text", "compressions"),
+    ("original", "compressed"),
+    ("graph", "compression"),
+    ("text", "compression"),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,8 +35,9 @@ def find_layout(names: Iterable[str]) -> tuple[str, str]:
         if all(find_field(name, names) for name in layout):
             return layout
     raise InputError(
-        f"Its fields are {', '.join(map(repr, names))}. Pairs need text and compressions, or original and "
-        "compressed, or tokens and keep, or the graph and compression of Google's published JSON."
+        f"Its fields are {', '.join(repr(name[:80]) for name in names[:40]) or 'none'}. Pairs need text and "
+        "compressions, or original and compressed, or tokens and keep, or the graph and compression of "
+        "Google's published JSON."
     )
 
 
@@ -38,9 +45,12 @@ def parse_pair(fields: Mapping[str, Any]) -> Pair:
     def value(name: str) -> Any:
         return fields.get(find_field(name, fields) or name)
 
-    layout = find_layout(name for name in fields if fields[name] is not None)
+    try:
+        layout = find_layout(name for name in fields if fields[name] is not None)
+    except InputError:
+        layout = find_layout(fields)  # The fields are there, but one is null. The checks below name it.
     source, target = map(value, layout)
-    doc_id = None if value("doc_id") in (None, "") else str(value("doc_id"))
+    doc_id = None if _is_missing(value("doc_id")) else str(value("doc_id")).strip()
     position = _position(value("position"))
     if layout[0] == "tokens":
         tokens, keep = _strings("tokens", source), _mask(target)
@@ -59,10 +69,19 @@ def parse_pair(fields: Mapping[str, Any]) -> Pair:
     references = _strings("compressions", target) if layout[1] == "compressions" else [target]
     if not references:
         raise InputError("Its list of compressions is empty.")
-    return Pair(_text(layout[0], source), tuple(_text(layout[1], one) for one in references), doc_id, position)
+    return Pair(
+        _text(layout[0], source), tuple(_text(layout[1], one) for one in references), doc_id, position
+    )
+
+
+def _is_missing(value: Any) -> bool:
+    """pandas writes NaN for a missing value."""
+    return value is None or value != value or not str(value).strip()
 
 
 def _text(name: str, value: Any) -> str:
+    if value is None:
+        raise InputError(f"Its {name} is null.")
     if not isinstance(value, str):
         raise InputError(f"Its {name} is of type {type(value).__name__}, not a string.")
     if not value.strip():
@@ -70,11 +89,13 @@ def _text(name: str, value: Any) -> str:
     return value.strip()
 
 
-def _list(name: str, value: Any) -> list[Any]:
+def as_list(name: str, value: Any) -> list[Any]:
+    if value is None:
+        raise InputError(f"Its {name} is null.")
     if isinstance(value, str):  # a cell of CSV or TSV
         try:
             value = json.loads(value)
-        except ValueError:
+        except (ValueError, RecursionError):
             raise InputError(f'Its {name} is not a list. In a cell, write it as JSON: ["a", "b"].') from None
     if not isinstance(value, list):
         raise InputError(f"Its {name} is of type {type(value).__name__}, not a list.")
@@ -82,25 +103,25 @@ def _list(name: str, value: Any) -> list[Any]:
 
 
 def _strings(name: str, value: Any) -> list[str]:
-    items = _list(name, value)
+    items = as_list(name, value)
     if not all(isinstance(item, str) for item in items):
         raise InputError(f"Its {name} must hold only strings.")
     return items
 
 
 def _mask(value: Any) -> tuple[bool, ...]:
-    items = _list("keep", value)
+    items = as_list("keep", value)
     if not all(item in (0, 1) for item in items):
         raise InputError("Its keep must hold only 0 and 1, or true and false.")
     return tuple(map(bool, items))
 
 
 def _position(value: Any) -> int | None:
-    if value in (None, ""):
+    if _is_missing(value):
         return None
     try:
-        if float(value).is_integer():
+        if float(value).is_integer() and abs(float(value)) < 2**53:
             return int(float(value))
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         pass
     raise InputError(f"Its position is {value!r}, not a whole number.")

@@ -75,17 +75,29 @@ def read_records(
     A file that is truncated or ambiguous raises `InputError`.
     """
     name = str(path)
-    format = require_format(name)
-    if not Path(path).is_file():
-        raise UsageError(f"There is no file {name}. Check the path.")
-    with Path(path).open("rb") as file, unpacked(file, name) as stream:
-        if format is Format.PARQUET:
-            from tersely.records.parquet import read_parquet  # Arrow is slow to import
+    with open_local(name) as stream:
+        yield from read_content(stream, require_format(name), expect, tsv_quoting)
 
-            yield from read_parquet(stream)
-        elif format is Format.JSON_LINES:
-            yield from read_json_lines(stream)
-        elif format is Format.TEXT:
-            yield from read_text(stream)
-        elif header := read_header(stream, format.delimiter, expect, tsv_quoting):
-            yield from read_delimited(stream, header)
+
+@contextmanager
+def open_local(name: str) -> Iterator[BinaryIO]:
+    require_format(name)
+    if not Path(name).is_file():
+        raise UsageError(f"There is no file {name}. Check the path.")
+    with Path(name).open("rb") as file, unpacked(file, name) as stream:
+        yield stream
+
+
+def read_content(
+    stream: BinaryIO, format: Format, expect: Collection[str] = (), tsv_quoting: str = "auto"
+) -> Iterator[Record | Unreadable]:
+    if format is Format.PARQUET:
+        from tersely.records.parquet import read_parquet  # Arrow is slow to import
+
+        yield from read_parquet(stream)
+    elif format is Format.JSON_LINES:
+        yield from read_json_lines(stream)
+    elif format is Format.TEXT:
+        yield from read_text(stream)
+    elif header := read_header(stream, format.delimiter, expect, tsv_quoting):
+        yield from read_delimited(stream, header)
