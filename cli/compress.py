@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 Inputs = Annotated[
     list[str] | None,
-    typer.Argument(metavar="INPUT", help="Files, folders or globs. With none, standard input is read."),
+    typer.Argument(metavar="INPUT", help="Files, folders or globs. With none, or -, standard input."),
 ]
 Sentences = Annotated[bool, typer.Option("--sentences", help="Also write a row for each sentence.")]
 
@@ -45,7 +45,7 @@ def compress(
     workers: options.Workers = None,
     overwrite: options.Overwrite = False,
 ) -> None:
-    """Compress a collection into Parquet, or standard input to standard output.
+    """Compress a collection into Parquet, or standard input.
 
     INPUT may be Parquet, JSON Lines, CSV, TSV or text files, gzipped or not. If a run is stopped, the
     same command continues it. What follows -- goes to Beam.
@@ -60,7 +60,7 @@ def compress(
         pretokenized=pretokenized,
         spacy_model=spacy_model,
     )
-    if not inputs:
+    if not inputs or inputs == ["-"]:
         for_collections = {
             "--output": output is not None,
             "--text-field": text_field is not None,

@@ -6,6 +6,8 @@ import tempfile
 import textwrap
 from pathlib import Path
 
+import typer
+
 import tersely
 from tersely.budget import Budget
 from tersely.cli import options
@@ -17,8 +19,8 @@ _RATE = 0.6
 _EXAMPLES = 3
 
 
-def demo(output: options.Output = None, overwrite: options.Overwrite = False) -> None:
-    """Compress a small collection with the Beam pipeline, and show some of the result.
+def demo(context: typer.Context, output: options.Output = None, overwrite: options.Overwrite = False) -> None:
+    """Compress a small collection, and show examples.
 
     Without -o, the result goes into a new temporary folder.
     """
@@ -31,16 +33,18 @@ def demo(output: options.Output = None, overwrite: options.Overwrite = False) ->
         from tersely.pipelines.result_folder import ResultFolder
         from tersely.pipelines.runner import Runner
 
+        runner = Runner(beam_args=context.obj or ())
+        compressor = tersely.Compressor()
         output = output or tempfile.mkdtemp(prefix="tersely-demo-")
         manifest = compress_collection(
             [str(COLLECTION)],
             ResultFolder(output, overwrite=overwrite),
-            compressor=tersely.Compressor(),
+            compressor=compressor,
             budget=Budget(rate=_RATE),
             text_field="text",
             reading=ReadOptions(),
             sentences=False,
-            runner=Runner(),
+            runner=runner,
             progress=progress,
         )
     _show_examples(output, manifest.files)

@@ -5,7 +5,10 @@ from tersely.cli.terminal import say
 
 
 def download() -> None:
-    """Fetch all that Tersely needs into TERSELY_HOME, so that it runs with no network."""
+    """Fetch all that Tersely needs to run with no network.
+
+    The files go into TERSELY_HOME, which is by default the user's cache folder.
+    """
     from tersely.home import home
     from tersely.syntax import spacy_model
 

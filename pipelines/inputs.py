@@ -52,6 +52,10 @@ def _expand(given: str, progress: Progress) -> list[str]:
         return [storage.join(given) if local else given]
     if not is_pattern:
         if local and not Path(given).is_dir():
+            if Path(given).exists():
+                raise UsageError(
+                    f"{given} is a pipe or a device, which can't be read twice. Save it as a file."
+                )
             raise UsageError(f"There is no file or folder {given}. Check the path.")
         found = _under(given)
     elif local:
