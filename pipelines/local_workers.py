@@ -120,7 +120,7 @@ class _Environment(environments.Environment):
 
 @worker_handlers.WorkerHandler.register_environment(_URN, bytes)
 class _Handler(worker_handlers.GrpcWorkerHandler):
-    def __init__(self, key: bytes, state: object, provision_info: object, grpc_server: object) -> None:
+    def __init__(self, key: bytes, state: Any, provision_info: Any, grpc_server: Any) -> None:
         super().__init__(state, provision_info, grpc_server)
         self._pool = _pools[key]
 
