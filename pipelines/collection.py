@@ -68,6 +68,8 @@ def open_collection(
     for done, path in enumerate(paths):
         progress.update("Checking files", done, len(paths))
         source = survey(path, expect, options.tsv_quoting)
+        if not source.size:
+            progress.note(f"{source.name} is empty.")
         if source.header and source.header.line > 1:
             progress.note(f"{source.name}: took line {source.header.line} as the header.")
         members.append(_member(source, fields, options))

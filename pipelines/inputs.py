@@ -68,8 +68,8 @@ def _expand(given: str, progress: Progress) -> list[str]:
         raise UsageError(f"Found no files in {given}. Check the path.")
 
     results = _results_among(found, given)
-    if any(map(is_table_file, results)):
-        progress.note(f"Tersely's own results in {given} were skipped.")
+    if results:
+        progress.note(f"Results and manifests in {given} were skipped, such as {min(results)}.")
     found = sorted(set(found) - results)
     skipped = [path for path in found if find_format(path) is None]
     if len(skipped) == len(found):

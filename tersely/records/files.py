@@ -54,6 +54,9 @@ def unpacked(stream: BinaryIO, name: str) -> Iterator[BinaryIO]:
     """The content of the file called `name`. Errors in reading it come out with that name."""
     try:
         if is_gzipped(name):
+            if not stream.read(1):  # Python's gzip takes a file of no bytes for a whole one.
+                raise EOFError("it has no bytes")
+            stream.seek(0)
             with gzip.GzipFile(fileobj=stream, mode="rb") as content:
                 yield cast(BinaryIO, content)
         else:

@@ -1,4 +1,5 @@
 import gzip
+import os
 
 import pytest
 
@@ -52,6 +53,13 @@ def test_a_wrong_path_says_what_was_found(workspace, given, message):
         workspace.compress(given)
 
 
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_pipe_is_refused_without_waiting_on_it(workspace):
+    os.mkfifo("a.csv")
+    with pytest.raises(UsageError, match="is a pipe"):
+        workspace.compress("a.csv")
+
+
 def test_a_truncated_file_fails_the_run_before_any_worker_starts(workspace):
     workspace.write("in/a.txt", "word " * 10_000)
     workspace.write("in/b.csv.gz", gzip.compress(b"text\n" + b"Some words.\n" * 9000)[:-9])
@@ -59,6 +67,17 @@ def test_a_truncated_file_fails_the_run_before_any_worker_starts(workspace):
         workspace.compress("in")
     assert not workspace.runner.parts_given
     assert not (workspace.root / "out").exists()
+
+
+def test_files_that_give_no_rows_are_named(workspace):
+    workspace.write("in/a.txt", "Some words.")
+    workspace.write("in/b.csv", "")
+    workspace.write("in/manifest.json", [{"text": "Not ours."}])
+    assert workspace.compress("in").counts["rows_read"] == 1
+    assert workspace.progress.notes == [
+        "Results and manifests in in were skipped, such as in/manifest.json.",
+        "in/b.csv is empty.",
+    ]
 
 
 def test_input_without_rows_fails(workspace):

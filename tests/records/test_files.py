@@ -35,9 +35,10 @@ def test_each_format_reads_plain_or_gzipped(tmp_path, name):
 
 
 @pytest.mark.parametrize("name", CONTENTS)
-def test_a_truncated_gzip_is_reported(tmp_path, name):
+@pytest.mark.parametrize("end", [-6, 0])
+def test_a_truncated_gzip_is_reported(tmp_path, name, end):
     with pytest.raises(InputError, match=f"{name}.gz: It is truncated"):
-        read(tmp_path / f"{name}.gz", gzip.compress(CONTENTS[name])[:-6])
+        read(tmp_path / f"{name}.gz", gzip.compress(CONTENTS[name])[:end])
 
 
 def test_a_truncated_parquet_file_is_reported(tmp_path):
