@@ -4,9 +4,10 @@ import hashlib
 import json
 import platform
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from importlib import metadata
 from typing import Any
 
@@ -21,7 +22,7 @@ from tersely.pipelines.parts import Part, cut_parts
 from tersely.pipelines.progress import Progress
 from tersely.pipelines.result_folder import ResultFolder
 from tersely.pipelines.runner import Runner
-from tersely.schemas.manifest import Manifest, PartRecord
+from tersely.schemas.manifest import InputFile, Manifest, PartRecord
 from tersely.schemas.tables import rejected_schema
 from tersely.transforms import storage
 from tersely.transforms.process_parts import ProcessParts
@@ -41,21 +42,39 @@ class Job:
     models: dict[str, str]
     schemas: dict[str, pa.Schema]
     process: Callable[[Rows], Output]
+    # Given a reader of the finished tables (table, columns), makes the files that lie beside them.
+    summarize: Callable[[Callable[[str, list[str]], pa.Table]], dict[str, bytes]] | None = None
+
+
+@dataclass(frozen=True)
+class Feed:
+    """A job's input. Given the job's key, `cut` gives each part with its encoded rows."""
+
+    cut: Callable[[bytes], Iterator[tuple[Part, bytes]]]
+    id_type: pa.DataType
+    inputs: list[InputFile]
 
 
 def run_job(
     job: Job, collection: Collection, folder: ResultFolder, runner: Runner, progress: Progress
 ) -> Manifest:
-    versions = _versions()
+    inputs = [member.source.describe() for member in collection.members]
+    feed = Feed(partial(cut_parts, collection, progress=progress), collection.stored_id_type, inputs)
+    return run_parts(job, feed, folder, runner, progress)
+
+
+def run_parts(job: Job, feed: Feed, folder: ResultFolder, runner: Runner, progress: Progress) -> Manifest:
+    versions = find_versions()
     key = json.dumps([job.command, job.settings, job.models, versions], sort_keys=True).encode()
-    schemas = job.schemas | {"rejected": rejected_schema(collection.stored_id_type)}
+    schemas = job.schemas | {"rejected": rejected_schema(feed.id_type)}
     with folder.held():
-        parts, unfinished = _plan(collection, key, folder, progress)
+        parts, unfinished = _plan(feed, key, folder, progress)
         if unfinished:
             _process(job, parts, unfinished, folder, runner, progress)
         counts, files = _tally(parts, schemas, folder)
         if not counts["rows_written"]:
             raise _nothing_written(counts["rows_read"], files, folder)
+        summaries = job.summarize(partial(_read_table, folder, files)) if job.summarize else {}
         manifest = Manifest(
             command=job.command,
             created=datetime.now(UTC).replace(microsecond=0),
@@ -63,10 +82,10 @@ def run_job(
             versions=versions,
             models=job.models,
             counts=counts,
-            inputs=[member.source.describe() for member in collection.members],
-            files=files,
+            inputs=feed.inputs,
+            files=sorted([*files, *summaries]),
         )
-        folder.publish(files, manifest)
+        folder.publish(files, manifest, summaries)
     for path in folder.foreign_files(list(schemas))[:1]:
         progress.note(
             f"{path} is not part of the result. Move it, or readers of that folder will trip on it."
@@ -74,14 +93,12 @@ def run_job(
     return manifest
 
 
-def _plan(
-    collection: Collection, key: bytes, folder: ResultFolder, progress: Progress
-) -> tuple[list[Part], list[Part]]:
+def _plan(feed: Feed, key: bytes, folder: ResultFolder, progress: Progress) -> tuple[list[Part], list[Part]]:
     """All the parts, and those still to do, whose rows are now in the work folder."""
     work = folder.work
     recorded, stored = work.recorded(), folder.stored_files()
     parts, unfinished = [], []
-    for part, rows in cut_parts(collection, key, progress):
+    for part, rows in feed.cut(key):
         parts.append(part)
         if part.name in recorded:
             if _is_whole(part, folder, stored):
@@ -154,6 +171,11 @@ def _files(part: Part, record: PartRecord) -> list[str]:
     return [f"{table}/{table_file_name(part.name)}" for table in record.tables]
 
 
+def _read_table(folder: ResultFolder, files: list[str], table: str, columns: list[str]) -> pa.Table:
+    contents = (storage.read(folder.stored_path(file)) for file in files if file.startswith(f"{table}/"))
+    return pa.concat_tables(pq.ParquetFile(pa.BufferReader(content)).read(columns) for content in contents)
+
+
 def _nothing_written(rows: int, files: list[str], folder: ResultFolder) -> InputError:
     rejected = [file for file in files if file.startswith("rejected/")]
     content = storage.read(folder.stored_path(rejected[0]))
@@ -166,7 +188,7 @@ def _nothing_written(rows: int, files: list[str], folder: ResultFolder) -> Input
     return InputError(f"{message} The rows are in {storage.join(folder.path, 'rejected')}.")
 
 
-def _versions() -> dict[str, str]:
+def find_versions() -> dict[str, str]:
     own = {"tersely": tersely.__version__, "python": platform.python_version()}
     return own | {name: version for name in _PACKAGES if (version := _installed(name))}
 

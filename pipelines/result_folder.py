@@ -1,7 +1,8 @@
 """The output folder: hold it for one run, and publish a result into it."""
 
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -77,14 +78,25 @@ class ResultFolder:
         paths = (path for table in tables for path in storage.list_files(storage.join(self.path, table)))
         return [p for p in paths if not is_table_file(p) and not storage.base_name(p).startswith((".", "_"))]
 
-    def publish(self, files: list[str], manifest: Manifest | None) -> None:
-        """Swap in the new result, which is whole in the work folder.
+    def publish(
+        self, files: list[str], manifest: Manifest | None, summaries: Mapping[str, bytes] | None = None
+    ) -> None:
+        """Swap in the new result: tables, which are whole in the work folder, and summaries beside them.
 
         The old manifest goes first and the new one comes last, so a mixture never passes for a result.
         If this is cut short, the same command finds every part recorded, and only publishes again.
         """
+        contents = {storage.join(self.path, name): content for name, content in (summaries or {}).items()}
+        replaced = self._old_summaries()
+        for path, content in contents.items():
+            if path not in replaced and storage.is_file(path) and storage.read(path) != content:
+                raise UsageError(f"{path} is in the way of the result. Move it, or choose another output.")
         if self.is_finished:
-            storage.delete(self._manifest_path)
+            storage.move(self._manifest_path, self._old_manifest_path)
+        for path in filter(storage.is_file, replaced):
+            storage.delete(path)
+        for path, content in contents.items():
+            storage.write(path, content)
         for file in self._table_files(self._staged) & set(files):
             storage.move(storage.join(self._staged, file), storage.join(self.path, file))
         for file in self._table_files(self.path) - set(files):
@@ -106,6 +118,16 @@ class ResultFolder:
     @property
     def _staged(self) -> str:
         return storage.join(self.work.path, "tables")
+
+    @property
+    def _old_manifest_path(self) -> str:
+        return storage.join(self._staged, f"old-{MANIFEST_NAME}")
+
+    def _old_summaries(self) -> set[str]:
+        """Only those at the top. A rating sheet lies in a subfolder, and may have been filled in."""
+        path = self._manifest_path if self.is_finished else self._old_manifest_path
+        files = json.loads(storage.read(path)).get("files", []) if storage.is_file(path) else []
+        return {storage.join(self.path, file) for file in files if re.fullmatch(r"\w+\.\w+", file)}
 
     def _table_files(self, root: str) -> set[str]:
         return {

@@ -7,7 +7,7 @@ import pyarrow as pa
 FORMAT_VERSION = 1
 
 # Every subfolder that a command may write. Publishing a result clears our files out of them all.
-TABLE_NAMES = ("documents", "sentences", "rejected")
+TABLE_NAMES = ("documents", "sentences", "outputs", "rejected")
 
 # Pairs rather than structs, so that `for start, end in spans` works in pandas as it does on a Result.
 _SPANS = pa.list_(pa.list_(pa.int64()))
@@ -37,7 +37,7 @@ def documents_schema(id_type: pa.DataType, others: Iterable[pa.Field] = ()) -> p
                 name = f"input_{name}"
             taken.add(name.casefold())
         fields.append(field.with_name(name))
-    return _versioned("documents", fields)
+    return versioned("documents", fields)
 
 
 def sentences_schema(id_type: pa.DataType) -> pa.Schema:
@@ -49,7 +49,7 @@ def sentences_schema(id_type: pa.DataType) -> pa.Schema:
         pa.field("spans", _SPANS),
         pa.field("flags", _FLAGS),
     ]
-    return _versioned("sentences", fields)
+    return versioned("sentences", fields)
 
 
 def rejected_schema(id_type: pa.DataType) -> pa.Schema:
@@ -61,8 +61,8 @@ def rejected_schema(id_type: pa.DataType) -> pa.Schema:
         pa.field("content", pa.string()),
         pa.field("reason", pa.string()),
     ]
-    return _versioned("rejected", fields)
+    return versioned("rejected", fields)
 
 
-def _versioned(table: str, fields: list[pa.Field]) -> pa.Schema:
+def versioned(table: str, fields: list[pa.Field]) -> pa.Schema:
     return pa.schema(fields, metadata={"tersely.table": table, "tersely.format_version": str(FORMAT_VERSION)})
