@@ -1,1 +1,13 @@
-"""Compiled dynamic programs. They know scores and constraints, and nothing of text."""
+"""Dynamic programs, compiled with Numba. They know of scores, costs and clauses, and nothing of language."""
+
+
+def warm_up() -> None:
+    """Compile the decoders into their cache, so that workers don't each do it."""
+    import numpy as np
+
+    from tersely.decoders.chain import decode_chain
+    from tersely.decoders.knapsack import Bundle, Options, fill
+
+    one = np.ones(1, np.int64)
+    decode_chain(np.zeros(1), np.zeros(1), one, [])
+    fill([Bundle([Options(one, np.zeros(1))], [])], 1)
