@@ -92,7 +92,9 @@ class ResultFolder:
             if path not in replaced and storage.is_file(path) and storage.read(path) != content:
                 raise UsageError(f"{path} is in the way of the result. Move it, or choose another output.")
         if self.is_finished:
-            storage.move(self._manifest_path, self._old_manifest_path)
+            # A rerun needs it to know the old summaries as ours.
+            storage.write(self._old_manifest_path, storage.read(self._manifest_path))
+            storage.delete(self._manifest_path)
         for path in filter(storage.is_file, replaced):
             storage.delete(path)
         for path, content in contents.items():
