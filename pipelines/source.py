@@ -47,7 +47,7 @@ def open_content(path: str) -> Iterator[BinaryIO]:
 
 def survey(path: str, expect: Collection[str], tsv_quoting: str) -> Source:
     format = require_format(path)
-    size, sha256 = _measure(path)
+    size, sha256 = measure_file(path)
     columns: dict[str, pa.DataType | None] = {}
     header = None
     if format is not Format.TEXT:
@@ -61,7 +61,7 @@ def survey(path: str, expect: Collection[str], tsv_quoting: str) -> Source:
     return Source(path, format, size, sha256, columns, header)
 
 
-def _measure(path: str) -> tuple[int, str]:
+def measure_file(path: str) -> tuple[int, str]:
     size, digest = 0, hashlib.sha256()
     try:
         with storage.open_file(path) as file:
