@@ -37,6 +37,7 @@ def compress(
     protect: options.Protect = None,
     pretokenized: options.Pretokenized = False,
     spacy_model: options.SpacyModel = None,
+    method_options: options.MethodOptions = None,
     text_field: options.TextField = None,
     id_field: options.IdField = None,
     columns: options.Columns = None,
@@ -59,6 +60,7 @@ def compress(
         protect=protect or (),
         pretokenized=pretokenized,
         spacy_model=spacy_model,
+        options=options.split_method_options(method_options),
     )
     if not inputs or inputs == ["-"]:
         for_collections = {
@@ -128,11 +130,16 @@ def _compress_standard_input(compressor: "tersely.Compressor", budget: Budget) -
         raise InputError(f"Standard input is not UTF-8, at byte {error.start:,}. Convert it first.") from None
     result = compressor.compress(text, **asdict(budget))
     compressed = result.compressed
-    # Pretokenized lines match one to one, and the last may be that of a dropped sentence.
-    lacks_last_line = compressor.settings["pretokenized"] and compressed.count("\n") < text.count("\n")
-    if lacks_last_line or (compressed and not compressed.endswith("\n")):
+    if compressor.settings["pretokenized"]:
+        # Lines match one to one, and the last may be that of a dropped sentence.
+        compressed += "\n" * (_count_lines(text) - compressed.count("\n"))
+    elif compressed and not compressed.endswith("\n"):
         compressed += "\n"
     sys.stdout.buffer.write((printable(compressed) if sys.stdout.isatty() else compressed).encode())
     sys.stdout.flush()
     if not result.budget_met:
         say("Nothing that is allowed fits the budget. This is the shortest that is.")
+
+
+def _count_lines(text: str) -> int:
+    return text.removesuffix("\n").count("\n") + 1 if text else 0

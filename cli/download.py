@@ -9,10 +9,13 @@ def download() -> None:
 
     The files go into TERSELY_HOME, which is by default the user's cache folder.
     """
+    from tersely.decoders import warm_up
     from tersely.home import home
     from tersely.syntax import spacy_model
 
     spacy_model.download()
-    # Proves that the models load, and leaves the compiled decoders in their cache.
+    say("Compiling the decoders.")
+    warm_up()
+    # Proves that the models load.
     tersely.Compressor().compress("The old bridge over the river will close for repairs on Monday.", rate=0.5)
     say(f"Ready to work with no network. The files are in {home()}")

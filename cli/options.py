@@ -1,9 +1,12 @@
 """Options that commands share. They carry the names of the Python interface."""
 
+import json
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
+
+from tersely.errors import UsageError
 
 
 class TsvQuoting(StrEnum):
@@ -28,6 +31,10 @@ Pretokenized = Annotated[
     bool, Option("--pretokenized", help="Tokens are separated by spaces, one sentence a line.")
 ]
 SpacyModel = Annotated[str | None, Option(metavar="NAME|DIR", help="The spaCy model that parses.")]
+MethodOptions = Annotated[
+    list[str] | None,
+    Option("--option", metavar="NAME=VALUE", help="One of the method's own options. May be repeated."),
+]
 
 # Reading a collection
 TextField = Annotated[str | None, Option(metavar="FIELD", help="The field with the text.  [default: text]")]
@@ -53,3 +60,17 @@ Workers = Annotated[
 
 def split_columns(columns: str | None) -> list[str] | None:
     return None if columns is None else [name.strip() for name in columns.split(",") if name.strip()]
+
+
+def split_method_options(given: list[str] | None) -> dict[str, Any]:
+    """A value is JSON, or else a string."""
+    options = {}
+    for option in given or ():
+        name, equals, value = option.partition("=")
+        if not equals:
+            raise UsageError(f"--option is {option!r}. Give NAME=VALUE, such as seed=1.")
+        try:
+            options[name] = json.loads(value)
+        except ValueError:
+            options[name] = value
+    return options

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from tersely.errors import InputError, ModelError
+from tersely.errors import InputError, ModelError, UsageError
 from tersely.result import Result
 from tersely.transforms.rows import Output, Rejection, Rows
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from tersely.compressor import Compressor
 
 # These would strike any text. They must fail the run, not fill `rejected/`.
-_NOT_THE_TEXTS_FAULT = (ModelError, ImportError, MemoryError, OSError)
+_NOT_THE_TEXTS_FAULT = (ModelError, UsageError, ImportError, MemoryError, OSError)
 
 
 @dataclass(frozen=True)
