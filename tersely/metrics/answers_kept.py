@@ -11,9 +11,9 @@ from tersely.result import Span
 _WORD = re.compile(r"\w+")
 
 
-def measure(source: str, output: str, answers: Sequence[Span]) -> Statistic:
+def measure(survived: Sequence[bool]) -> Statistic:
     """Weighted so that each question counts once in the whole."""
-    return Statistic(sum(find_survivors(source, output, answers)) / len(answers), len(answers))
+    return Statistic(sum(survived) / len(survived), len(survived))
 
 
 def find_survivors(source: str, output: str, answers: Sequence[Span]) -> list[bool]:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tersely.errors import UsageError
 
@@ -98,7 +98,7 @@ def make_examples(
 
 
 def _texts(name: str, given: object) -> list[str]:
-    texts = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    texts: list[Any] = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     for text in texts:
         if not isinstance(text, str):
             raise UsageError(f"Found {type(text).__name__} among the {name}. Give strings.")

@@ -34,7 +34,8 @@ ROUGE: dict[str, Callable[[Example], Statistic]] = {
     "rouge_l": partial(rouge.measure, "rougeL"),
 }
 
-NAMES = ("token_f1", PARSED, *(name for name in _BY_TOKENS if name != "token_f1"), *ROUGE)
+# The tables' order: those that papers most often report come first.
+NAMES = tuple(dict.fromkeys(["token_f1", PARSED, "ssa", *_BY_TOKENS, *ROUGE]))
 _GROUPS = {"tokens": tuple(_BY_TOKENS), "rouge": tuple(ROUGE)}
 
 

@@ -51,7 +51,7 @@ def parse_pair(fields: Mapping[str, Any]) -> Pair:
         layout = find_layout(fields)  # The fields are there, but one is null. The checks below name it.
     source, target = map(value, layout)
     doc_id = None if _is_missing(value("doc_id")) else str(value("doc_id")).strip()
-    position = _position(value("position"))
+    position = as_whole_number("position", value("position"))
     if layout[0] == "tokens":
         tokens, keep = _strings("tokens", source), _mask(target)
         if len(tokens) != len(keep):
@@ -61,7 +61,7 @@ def parse_pair(fields: Mapping[str, Any]) -> Pair:
         kept = " ".join(token for token, stays in zip(tokens, keep, strict=True) if stays)
         tags = value("pos")
         tags = tuple(map(str, tags)) if isinstance(tags, list) and len(tags) == len(tokens) else None
-        return Pair(_text("tokens", " ".join(tokens)), (kept,), doc_id, position, keep, tags)
+        return Pair(as_text("tokens", " ".join(tokens)), (kept,), doc_id, position, keep, tags)
     if layout[0] == "graph":
         if not isinstance(source, dict) or not isinstance(target, dict):
             raise InputError("Its graph and compression are not JSON objects.")
@@ -70,7 +70,7 @@ def parse_pair(fields: Mapping[str, Any]) -> Pair:
     if not references:
         raise InputError("Its list of compressions is empty.")
     return Pair(
-        _text(layout[0], source), tuple(_text(layout[1], one) for one in references), doc_id, position
+        as_text(layout[0], source), tuple(as_text(layout[1], one) for one in references), doc_id, position
     )
 
 
@@ -79,9 +79,9 @@ def _is_missing(value: Any) -> bool:
     return value is None or value != value or not str(value).strip()
 
 
-def _text(name: str, value: Any) -> str:
+def as_text(name: str, value: Any) -> str:
     if value is None:
-        raise InputError(f"Its {name} is null.")
+        raise InputError(f"Its {name} is null or missing.")
     if not isinstance(value, str):
         raise InputError(f"Its {name} is of type {type(value).__name__}, not a string.")
     if not value.strip():
@@ -91,7 +91,7 @@ def _text(name: str, value: Any) -> str:
 
 def as_list(name: str, value: Any) -> list[Any]:
     if value is None:
-        raise InputError(f"Its {name} is null.")
+        raise InputError(f"Its {name} is null or missing.")
     if isinstance(value, str):  # a cell of CSV or TSV
         try:
             value = json.loads(value)
@@ -116,7 +116,7 @@ def _mask(value: Any) -> tuple[bool, ...]:
     return tuple(map(bool, items))
 
 
-def _position(value: Any) -> int | None:
+def as_whole_number(name: str, value: Any) -> int | None:
     if _is_missing(value):
         return None
     try:
@@ -124,4 +124,4 @@ def _position(value: Any) -> int | None:
             return int(float(value))
     except (TypeError, ValueError, OverflowError):
         pass
-    raise InputError(f"Its position is {value!r}, not a whole number.")
+    raise InputError(f"Its {name} is {value!r}, not a whole number.")

@@ -1,0 +1,50 @@
+"""What the commands that judge systems share: their options, and how they print a result."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from tersely.cli.terminal import say
+from tersely.errors import UsageError
+
+if TYPE_CHECKING:
+    from tersely.evaluation.report import Report
+
+Methods = Annotated[
+    list[str] | None,
+    Option("--method", metavar="NAME", help="A method, with its shipped model. May be repeated."),
+]
+Models = Annotated[
+    list[str] | None,
+    Option("--model", metavar="NAME=DIR", help="A model that `tersely train` wrote. May be repeated."),
+]
+Files = Annotated[
+    list[str] | None,
+    Option("--system", metavar="NAME=FILE", help="Another system's outputs, one a line. May be repeated."),
+]
+Guards = Annotated[bool, Option(help="Run methods and models with guards. Baselines never have them.")]
+Resamples = Annotated[int, Option(metavar="N", help="Resamples for each interval and test.")]
+Seed = Annotated[int, Option(metavar="N", help="The seed of all that is random.")]
+Output = Annotated[str, Option("--output", "-o", metavar="DIR", help="The folder for the result.")]
+
+
+def split_names(option: str, values: list[str] | None) -> list[tuple[str, str]]:
+    named = []
+    for value in values or ():
+        name, _, path = value.partition("=")
+        if not name.strip() or not path or not name.isprintable():
+            raise UsageError(f"{option} is {value!r}. Give a name for the tables too, as in NAME=PATH.")
+        named.append((name.strip(), path))
+    return named
+
+
+def show_report(report: "Report", output: str) -> None:
+    """Tables go to standard output. Warnings come after them, where they will be seen."""
+    from tersely.evaluation.formats import to_text
+
+    if report.shown:
+        say(to_text(report.shown) + "\n", sys.stdout)
+    for warning in report.warnings:
+        say(f"Warning: {warning}")
+    say(f"The result is in {output}")

@@ -1,0 +1,85 @@
+"""The settings of one run of `tersely evaluate`, and the pairs that it is run on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from tersely.budget import Budget
+from tersely.errors import UsageError
+from tersely.evaluation.resampling import Resampling
+from tersely.evaluation.systems import System
+from tersely.pairs.pair import Pair
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """A readable pair. `number` counts all the rows read, from 1, and so is its line in a system's file."""
+
+    number: int
+    corpus: str | None
+    pair: Pair
+    given: Sequence[str]  # the output of each outside system
+
+    @property
+    def document(self) -> tuple[str | None, str | int]:
+        return self.corpus, self.number if self.pair.doc_id is None else self.pair.doc_id
+
+
+@dataclass(frozen=True, kw_only=True)
+class Experiment:
+    systems: Sequence[System]
+    metrics: Sequence[str]
+    match_length: bool = False
+    rate: float | None = None
+    sweep: Sequence[float] = ()
+    scope: str = "sentence"
+    pretokenized: bool = False
+    spacy_model: str | None = None
+    resampling: Resampling = field(default_factory=Resampling)
+
+    def __post_init__(self) -> None:
+        for rate in (self.rate, *self.sweep):
+            Budget(rate=rate, scope=self.scope)
+        if self.match_length and self.rate is not None:
+            raise UsageError("Got --match-length and --rate. Give one, or add other rates with --sweep.")
+        if self.match_length and self.scope == "document" and not self.sweep:
+            raise UsageError("--match-length gives each sentence its own length. Leave --scope out.")
+        if (self.sweep or self.rate is not None) and not any(system.compressor for system in self.systems):
+            raise UsageError("--rate and --sweep need a --method or --model: a file's lengths are fixed.")
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """All that decides `outputs/`, and the resampling."""
+        simple = ("match_length", "rate", "scope", "pretokenized", "spacy_model")
+        return {
+            "systems": [system.settings for system in self.systems],
+            "metrics": list(self.metrics),
+            "sweep": list(self.sweep),
+            **{name: getattr(self, name) for name in simple},
+            "resamples": self.resampling.resamples,
+            "seed": self.resampling.seed,
+        }
+
+    def budget(self, document: Sequence[Pair], sweep_rate: float | None) -> Budget:
+        if self.match_length and sweep_rate is None:
+            return Budget(max_words=[matched_length(pair) for pair in document], scope="sentence")
+        return Budget(rate=sweep_rate or self.rate, scope=self.scope)
+
+    def describe_length(self, sweep_rate: float | None) -> str:
+        if self.match_length and sweep_rate is None:
+            return "matched"
+        return f"{sweep_rate or self.rate or 'free'}-by-{self.scope}"
+
+
+def matched_length(pair: Pair) -> int:
+    """The references' mean number of words, with a half rounded up."""
+    words, references = sum(len(text.split()) for text in pair.compressions), len(pair.compressions)
+    return (2 * words + references) // (2 * references)
+
+
+def split_documents(cases: Sequence[Case]) -> list[list[Case]]:
+    """What is compressed together: the pairs with a position that share a `doc_id`, in reading order."""
+    documents: dict[object, list[Case]] = {}
+    for case in cases:
+        documents.setdefault(case.number if case.pair.position is None else case.document, []).append(case)
+    return [sorted(document, key=lambda case: case.pair.position or 0) for document in documents.values()]

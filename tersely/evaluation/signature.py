@@ -1,0 +1,61 @@
+"""A signature says how to get a score again, as sacreBLEU's do: `key:value|key:value|...`."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from importlib import metadata
+from typing import Any
+
+import tersely
+from tersely.evaluation.resampling import Resampling
+from tersely.evaluation.systems import System
+from tersely.metrics.registry import PARSED, ROUGE
+from tersely.syntax.spacy_model import locate
+
+Fields = dict[str, Any]
+
+_DIGITS = 12
+
+
+def sign(fields: Mapping[str, Any]) -> str:
+    entries = {**fields, "tersely": tersely.__version__}
+    return "|".join(f"{key}:{value}" for key, value in entries.items() if value is not None)
+
+
+def digest(content: object) -> str:
+    """Of what was read, so the same data has the same one in any format, folder or line ending."""
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:_DIGITS]
+
+
+def describe_system(system: System, length: str, outputs: Sequence[str]) -> Fields:
+    """`length` is the budget that a compressor was given. `outputs` are those of an outside system."""
+    if system.compressor is None:
+        return {"outputs": digest(outputs), "length": "own"}
+    from tersely.methods import BASELINES
+
+    settings = system.compressor.settings
+    return {
+        "method": settings["method"],
+        "style": None if settings["method"] in BASELINES else settings["style"],
+        "guards": "on" if settings["guards"] else "off",
+        **{f"option.{name}": value for name, value in (settings["options"] or {}).items()},
+        **{part: value[:_DIGITS] for part, value in system.compressor.fingerprint().items()},
+        "length": length,
+    }
+
+
+def describe_resampling(resampling: Resampling, unit: str) -> Fields:
+    return {"resamples": resampling.resamples, "by": unit, "seed": resampling.seed}
+
+
+def describe_tools(metrics: Sequence[str], spacy_model: str | None) -> dict[str, Fields]:
+    """For each metric that rests on another package, which release of it."""
+    tools: dict[str, Fields] = {}
+    for metric in metrics:
+        if metric in ROUGE:
+            tools[metric] = {"rouge-score": metadata.version("rouge-score")}
+        elif metric == PARSED:
+            meta = json.loads((locate(spacy_model) / "meta.json").read_bytes())
+            parser = f"{meta['lang']}_{meta['name']}-{meta['version']}"
+            tools[metric] = {"relations": parser, "spacy": metadata.version("spacy")}
+    return tools

@@ -1,0 +1,92 @@
+"""What is being judged: a compressor of ours, or a file of another system's outputs."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from tersely.errors import UsageError
+from tersely.pairs.hashes import read_hashes, sentence_hash
+
+if TYPE_CHECKING:
+    from tersely.compressor import Compressor
+
+
+@dataclass(frozen=True)
+class System:
+    name: str
+    compressor: "Compressor | None" = None
+    file: str | None = None
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {"name": self.name} | (self.compressor.settings if self.compressor else {"file": self.file})
+
+    def count_seen(self, texts: Iterable[str]) -> int | None:
+        """How many of the texts its model was trained on. None unless the model has recorded that."""
+        model = self.settings.get("model")
+        if model is None or not len(hashes := read_hashes(Path(model))):
+            return None
+        return int(np.isin(np.fromiter(map(sentence_hash, texts), np.uint64), hashes).sum())
+
+
+def make_systems(
+    methods: Sequence[str],
+    models: Sequence[tuple[str, str]],
+    files: Sequence[tuple[str, str]],
+    *,
+    style: str,
+    guards: bool,
+    pretokenized: bool,
+    spacy_model: str | None,
+    seed: int,
+) -> list[System]:
+    """`models` and `files` are names with their paths."""
+    names = [*methods, *(name for name, _ in (*models, *files))]
+    for name in names:
+        if names.count(name) > 1:
+            raise UsageError(f"Two systems are named {name!r}. Give each a name of its own.")
+    outside = [System(name, file=file) for name, file in files]
+    if not methods and not models:
+        return outside
+
+    # Scoring only outside systems needs none of this, and it is slow to import.
+    from tersely.compressor import Compressor
+    from tersely.methods import BASELINES, model_method
+
+    def compressor(method: str, model: str | None) -> Compressor:
+        return Compressor(
+            method=method,
+            model=model,
+            style=style,
+            # Guards would lend a baseline some of the grammar that it is there to be without.
+            guards=guards and method not in BASELINES,
+            pretokenized=pretokenized,
+            spacy_model=spacy_model,
+            options={"seed": seed} if method == "random" else None,
+        )
+
+    return [
+        *(System(method, compressor(method, None)) for method in methods),
+        *(System(name, compressor(model_method(Path(folder)), folder)) for name, folder in models),
+        *outside,
+    ]
+
+
+def check_text_for(systems: Sequence[System], text: str) -> None:
+    """Raise `InputError` for a text that our compressors would refuse."""
+    if any(system.compressor for system in systems):
+        from tersely.compressor import check_text
+
+        check_text(text)
+
+
+def fingerprints(systems: Iterable[System]) -> dict[str, str]:
+    return {
+        f"{system.name}/{part}": digest
+        for system in systems
+        if system.compressor
+        for part, digest in system.compressor.fingerprint().items()
+    }

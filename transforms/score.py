@@ -1,0 +1,147 @@
+"""Run every system on the rows of one part, and score each output."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import pyarrow as pa
+
+from tersely.budget import Budget
+from tersely.evaluation.experiment import Case, Experiment, split_documents
+from tersely.evaluation.questions import ANSWERS_KEPT, QUESTION_METRICS
+from tersely.evaluation.systems import System
+from tersely.metrics import answers_kept, registry
+from tersely.metrics.alignment import align
+from tersely.metrics.example import Example, Statistic
+from tersely.pairs.pair import Pair
+from tersely.schemas.evaluation import WEIGHT_SUFFIX, answers_schema, outputs_schema
+from tersely.transforms.rows import Output, Rows
+
+Row = dict[str, Any]
+
+PAIR_FIELDS = {
+    "text": pa.string(),
+    "compressions": pa.list_(pa.string()),
+    "doc_id": pa.string(),
+    "position": pa.int64(),
+    "corpus": pa.string(),
+    "given": pa.list_(pa.string()),
+}
+PARAGRAPH_FIELDS = {
+    "text": pa.string(),
+    "id": pa.string(),
+    "answers": pa.list_(pa.list_(pa.int64())),
+    "given": pa.list_(pa.string()),
+}
+
+
+def pair_fields(case: Case) -> Row:
+    pair = case.pair
+    values = (pair.text, pair.compressions, pair.doc_id, pair.position, case.corpus, case.given)
+    return dict(zip(PAIR_FIELDS, values, strict=True))
+
+
+@dataclass(frozen=True)
+class ScorePairs:
+    experiment: Experiment
+
+    def __call__(self, rows: Rows) -> Output:
+        columns = zip(rows.ids.to_pylist(), *map(rows.values, PAIR_FIELDS), strict=True)
+        cases = [
+            Case(number, corpus, Pair(text, tuple(references), doc_id, position), given)
+            for number, text, references, doc_id, position, corpus, given in columns
+        ]
+        outputs = list(self._run(cases))
+        pretokenized = self.experiment.pretokenized
+        examples = [
+            Example(
+                output=row["output"],
+                references=row["references"],
+                source=row["text"],
+                pretokenized=pretokenized,
+            )
+            for row in outputs
+        ]
+        statistics = {
+            name: registry.measure(name, examples, self.experiment.spacy_model)
+            for name in self.experiment.metrics
+        }
+        return _output(outputs, examples, statistics, outputs_schema(self.experiment.metrics))
+
+    def _run(self, cases: list[Case]) -> Iterator[Row]:
+        experiment = self.experiment
+        documents = split_documents(cases)
+        ordered = [case for document in documents for case in document]
+        texts = [[case.pair.text for case in document] for document in documents]
+        given = zip(*(case.given for case in ordered), strict=True)
+        for system in experiment.systems if cases else ():
+            if system.compressor is None:
+                for case, output in zip(ordered, next(given), strict=True):
+                    yield _row(system, None, case, output, None)
+                continue
+            for rate in (None, *experiment.sweep):
+                budgets = [
+                    experiment.budget([case.pair for case in document], rate) for document in documents
+                ]
+                results = [
+                    one for some in system.compressor._compress_sentences(texts, budgets) for one in some
+                ]
+                for case, result in zip(ordered, results, strict=True):
+                    yield _row(system, rate, case, result.compressed.strip(), result.budget_met)
+
+
+def _row(system: System, rate: float | None, case: Case, output: str, budget_met: bool | None) -> Row:
+    own = {
+        "system": system.name,
+        "sweep_rate": rate,
+        "pair": case.number,
+        "references": case.pair.compressions,
+    }
+    return pair_fields(case) | own | {"output": output, "budget_met": budget_met}
+
+
+@dataclass(frozen=True)
+class ScoreAnswers:
+    systems: Sequence[System]
+    budget: Budget
+
+    def __call__(self, rows: Rows) -> Output:
+        texts, ids, answers, lines = map(rows.values, PARAGRAPH_FIELDS)
+        given = zip(*lines, strict=True)
+        outputs: list[Row] = []
+        for system in self.systems if texts else ():
+            outcomes: list[tuple[str, bool | None]]
+            if system.compressor is None:
+                outcomes = [(output, None) for output in next(given)]
+            else:
+                outcomes = [
+                    (one.compressed, one.budget_met)
+                    for one in system.compressor.pipe(texts, **asdict(self.budget))
+                ]
+            for number, id, text, spans, (output, met) in zip(
+                rows.ids.to_pylist(), ids, texts, answers, outcomes, strict=True
+            ):
+                outputs.append(
+                    {"system": system.name, "paragraph": number, "id": id, "text": text, "output": output}
+                    | {"budget_met": met, "survived": answers_kept.find_survivors(text, output, spans)}
+                )
+        examples = [Example(output=row["output"], source=row["text"]) for row in outputs]
+        statistics = {name: registry.measure(name, examples) for name in registry.RATES}
+        statistics[ANSWERS_KEPT] = [answers_kept.measure(row["survived"]) for row in outputs]
+        return _output(outputs, examples, statistics, answers_schema(QUESTION_METRICS))
+
+
+def _output(
+    rows: list[Row], examples: list[Example], statistics: dict[str, list[Statistic]], schema: pa.Schema
+) -> Output:
+    columns: dict[str, list[Any]] = {
+        "is_subsequence": [align(one.source_tokens, one.output_tokens) is not None for one in examples]
+    }
+    for name, own in statistics.items():
+        columns[name] = [value if weight else None for value, weight in own]
+        columns[name + WEIGHT_SUFFIX] = [weight for _, weight in own]
+    table = pa.table(
+        {name: columns.get(name) or [row[name] for row in rows] for name in schema.names}, schema
+    )
+    counts = {"outputs": len(rows), "outputs_not_subsequence": columns["is_subsequence"].count(False)}
+    return Output({"outputs": table}, counts)
