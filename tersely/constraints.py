@@ -32,12 +32,11 @@ class Constraints(list[Clause]):
     def need(self, unit: int, needed: int, reason: str, penalty: float = HARD) -> None:
         self.append(Clause((unit,), (needed,), reason, penalty))
 
+    def need_any(self, given: Sequence[int], any_of: Sequence[int], reason: str) -> None:
+        self.append(Clause(given, any_of, reason))
+
     def tie(self, units: Iterable[int], reason: str) -> None:
         """They stay or go together."""
         for left, right in pairwise(units):
             self.append(Clause((left,), (right,), reason))
             self.append(Clause((right,), (left,), reason))
-
-    def separate(self, left: int, right: int, between: Sequence[int], reason: str) -> None:
-        """The two may not become neighbours."""
-        self.append(Clause((left, right), between, reason))

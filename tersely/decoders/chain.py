@@ -44,7 +44,8 @@ def decode_chain(
     if step > 1:
         totals, rows = np.unique(totals, return_index=True)
         masks, scores = masks[rows], scores[rows]
-    return Frontier(masks, totals, scores)
+    unpenalized = masks @ unary + (masks[:, :-1] & masks[:, 1:]) @ link[1:]
+    return Frontier(masks, totals, scores, (unpenalized - scores).round(9))
 
 
 @compiled

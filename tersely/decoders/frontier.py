@@ -13,15 +13,17 @@ class Frontier:
     masks: NDArray[np.bool_]  # [rows, units]
     costs: NDArray[np.int64]
     scores: NDArray[np.float64]
+    penalties: NDArray[np.float64]  # of the soft clauses that each row breaks; its score has paid them
 
     def strain(self) -> NDArray[np.float64]:
-        """How far each score lies under their concave envelope: the awkwardness of just that length."""
+        """How far each score, penalties apart, lies under their concave envelope: how awkward that length is."""
+        scores = self.scores + self.penalties
         hull: list[tuple[int, float]] = []
-        for cost, score in zip(self.costs.tolist(), self.scores.tolist(), strict=True):
+        for cost, score in zip(self.costs.tolist(), scores.tolist(), strict=True):
             while len(hull) > 1:
                 (x0, y0), (x1, y1) = hull[-2:]
                 if (y1 - y0) * (cost - x0) > (score - y0) * (x1 - x0):
                     break
                 hull.pop()
             hull.append((cost, score))
-        return np.interp(self.costs, *zip(*hull, strict=True)) - self.scores
+        return np.interp(self.costs, *zip(*hull, strict=True)) - scores

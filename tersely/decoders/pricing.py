@@ -1,6 +1,7 @@
 """Share a budget too large for the exact knapsack: bisect on a price, and settle the closest calls exactly."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -33,6 +34,12 @@ def share(
     extra = market.spent(generous) - market.spent(chosen)
     fits = np.cumsum(extra) <= limit - market.spent(chosen).sum()
     half_open = np.logical_or.reduceat(market.in_core & ~fits & (chosen == DROPPED), market.firsts)
+    for index in np.flatnonzero(half_open & np.logical_or.reduceat(extra > 0, market.firsts))[:1]:
+        # One large bundle is worth the price, and may fit only at a higher one.
+        insisted = [*bundles[:index], replace(bundles[index], required=True), *bundles[index + 1 :]]
+        least = sum(bundle.least_cost for bundle in insisted if bundle.required)
+        if len(bundles[index].core) > _CLOSE_CALLS and least <= limit:
+            return share(insisted, limit, tolerance, most_cells)
     chosen = np.where(fits & ~half_open[market.bundle_of], generous, chosen)
     return _settle(market, bundles, chosen, market.regrets(high, chosen), limit, tolerance)
 

@@ -1,0 +1,35 @@
+"""Guards: constraints that keep a compression grammatical and true. docs/guards.md lists them."""
+
+from tersely.constraints import Constraints
+from tersely.guards.articles import guard_articles
+from tersely.guards.conditions import guard_conditions
+from tersely.guards.coordination import guard_coordination
+from tersely.guards.grammar import guard_grammar
+from tersely.guards.hedges import guard_hedges
+from tersely.guards.names import guard_names
+from tersely.guards.negation import guard_negation
+from tersely.guards.numbers import guard_numbers
+from tersely.guards.promotion import guard_heads
+from tersely.guards.punctuation import guard_punctuation
+from tersely.guards.tree import WordTree
+from tersely.syntax.sentence import Sentence
+
+_GUARDS = (
+    guard_heads,
+    guard_grammar,
+    guard_coordination,
+    guard_negation,
+    guard_hedges,
+    guard_conditions,
+    guard_numbers,
+    guard_names,
+    guard_articles,
+    guard_punctuation,
+)
+
+
+def guard(sentence: Sentence, constraints: Constraints) -> None:
+    """The sentence must have a word in it."""
+    tree = WordTree(sentence)
+    for add in _GUARDS:
+        add(tree, constraints)

@@ -1,0 +1,74 @@
+"""The registry of methods. A new method is one module, and one line here."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from importlib import import_module
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tersely.errors import UsageError
+from tersely.methods.model_folder import SHIPPED, ModelFolder, open_model
+
+if TYPE_CHECKING:
+    from tersely.methods.method import Method, Setup
+
+
+@dataclass(frozen=True)
+class _Entry:
+    module: str
+    class_name: str
+    learns: bool = False
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+
+_METHODS = {
+    "neural": _Entry("neural.scoring", "Neural", learns=True),
+    "keep-all": _Entry("baselines", "KeepAll"),
+    "lead": _Entry("baselines", "Lead"),
+    "random": _Entry("baselines", "Random", options={"seed": 0}),
+}
+NAMES = tuple(_METHODS)
+BASELINES = ("keep-all", "lead", "random")
+
+
+def check_options(name: str, options: Mapping[str, Any] | None) -> dict[str, Any]:
+    """The method's options, with their defaults."""
+    if name not in NAMES:
+        raise UsageError(f"method is {name!r}. Choose one of {', '.join(NAMES)}.")
+    if not isinstance(options, Mapping | None):
+        raise UsageError(f"options is {options!r}. It must be a dictionary.")
+    defaults = _METHODS[name].options
+    for key, value in (options or {}).items():
+        if key not in defaults:
+            raise UsageError(
+                f"The method {name} has no option {key!r}. It has {', '.join(defaults) or 'none'}."
+            )
+        if type(value) is not type(defaults[key]):
+            raise UsageError(
+                f"The option {key} is {value!r}. It must be of type {type(defaults[key]).__name__}."
+            )
+    return {**defaults, **(options or {})}
+
+
+def find_model(name: str, folder: str | None) -> ModelFolder | None:
+    """The user's model, or else the shipped one."""
+    if not _METHODS[name].learns:
+        if folder is not None:
+            raise UsageError(
+                f"The method {name} takes no model. Leave the model out, or choose another method."
+            )
+        return None
+    model = open_model(SHIPPED / name if folder is None else Path(folder))
+    if model.method != name:
+        raise UsageError(f"The model in {model.path} is for the method {model.method}, not {name}.")
+    return model
+
+
+def model_method(folder: str | PathLike[str]) -> str:
+    return open_model(Path(folder)).method
+
+
+def build(name: str, setup: "Setup") -> "Method":
+    entry = _METHODS[name]
+    return getattr(import_module(f"{__name__}.{entry.module}"), entry.class_name)(setup)

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +17,8 @@ SHIPPED = Path(__file__).parent.parent / "models"
 class ModelFolder:
     path: Path
     method: str
-    files: dict[str, str]
-    training: dict[str, Any]
+    files: dict[str, str] = field(hash=False)
+    training: dict[str, Any] = field(hash=False)
 
     @property
     def fingerprint(self) -> str:

@@ -13,6 +13,9 @@ STARTS, PARSER_DECIDES, CONTINUES = 1, 0, -1
 # Decoding is quadratic in a sentence's length, so a longer one is handled in pieces.
 LONGEST_PIECE = 150
 
+# A cut must not part one of these from the next few words.
+_BINDING = ("not", "n't", "n’t", "no", "never", "without", "if", "unless")
+
 _SENTENCE_OPENERS = frozenset(
     "The A An It He She They We I You But And In On At This That These Those There His Her Their Its If When "
     "However After Then Now So As For While What Some Many No Do".split()
@@ -89,5 +92,7 @@ def cut_long_sentences(units: list[Unit], marks: list[int]) -> set[int]:
 
 def _pause(units: list[Unit], index: int) -> int:
     if units[index].joins_left or units[index].kind is not Kind.WORD:
+        return -1
+    if any(unit.text.lower().endswith(_BINDING) for unit in units[index - 3 : index]):
         return -1
     return {".": 3, ";": 2, ":": 2, ",": 1}.get(units[index - 1].text, 0)

@@ -70,8 +70,9 @@ def test_huge_costs_are_searched_coarsely_and_reported_exactly():
 
 
 def test_strain_is_the_gap_under_the_concave_envelope():
-    tied = [Clause((1,), (2,), "test", 5.0), Clause((2,), (1,), "test", 5.0), Clause((), (0,), "test")]
+    clauses = [Clause((), (0,), "test"), Clause((), (1, 2), "test", 7.0)]
 
-    frontier = decode_chain(np.ones(3), np.zeros(3), np.ones(3, np.int64), tied)
+    frontier = decode_chain(np.ones(3), np.array([0, 0, 4.0]), np.ones(3, np.int64), clauses)
 
-    assert frontier.strain().tolist() == pytest.approx([0, 5, 0])
+    assert frontier.strain().tolist() == pytest.approx([0, 2, 0])
+    assert frontier.penalties.tolist() == [7, 0, 0]

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from tersely.methods.neural.wordpiece import WordPiece
 from tersely.syntax.sentence import ROOT, Sentence
 
+GRAPH, VOCABULARY = "encoder.onnx", "vocab.txt"
+
 STYLES = ("edit", "headline")
 # For each style and unit, the log-odds that the unit is kept: outright, and under three conditions.
 OUTRIGHT, HEAD_KEPT, PREVIOUS_KEPT, PREVIOUS_DROPPED = range(4)

@@ -12,7 +12,7 @@ import torch
 
 from tersely.errors import InputError, ModelError
 from tersely.methods.model_folder import ModelFolder
-from tersely.methods.neural.features import STYLES, encode
+from tersely.methods.neural.features import GRAPH, STYLES, VOCABULARY, encode
 from tersely.methods.neural.fitting import Example, fit, make_example, plan_batches
 from tersely.methods.neural.network import Network, from_bert
 from tersely.methods.neural.onnx_graph import from_onnx, to_onnx
@@ -21,7 +21,6 @@ from tersely.pairs.labels import label_pairs
 from tersely.pairs.pair import Pair
 from tersely.syntax.parser import Parser
 
-GRAPH, VOCABULARY = "encoder.onnx", "vocab.txt"
 _BASE_FILES = ["config.json", "model.safetensors", VOCABULARY]
 _PARSED_TOGETHER = 500
 

@@ -1,0 +1,257 @@
+"""The Python interface: `Compressor` and `compress`."""
+
+import hashlib
+import re
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import deepcopy
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tersely import methods
+from tersely.budget import Budget
+from tersely.errors import InputError, UsageError
+from tersely.result import Result
+
+if TYPE_CHECKING:
+    from tersely.document import Document
+    from tersely.methods.method import Method
+    from tersely.syntax.parser import Parser
+
+MOST_CHARACTERS = 10_000_000
+_STYLES = ("edit", "headline")
+_BATCH_CHARACTERS, _BATCH_TEXTS = 30_000, 256
+_LOADING = threading.Lock()
+
+Patterns = str | re.Pattern[str] | Iterable[str | re.Pattern[str]]
+
+
+def check_text(text: object) -> None:
+    if not isinstance(text, str):
+        raise InputError(f"The text is of type {type(text).__name__}. It must be a string.")
+    if len(text) > MOST_CHARACTERS:
+        raise InputError(
+            f"The text has {len(text):,} characters, and the limit is {MOST_CHARACTERS:,}. Split it into parts."
+        )
+
+
+class Compressor:
+    """Shortens texts by deleting words. Thread-safe, and pickles as its settings.
+
+    Args:
+        method: `neural`, or a baseline: `keep-all`, `lead`, `random`.
+        model: A folder that `tersely train` wrote. By default, the shipped model.
+        style: `edit` trims as an editor does; `headline` keeps the core.
+        guards: Keep the text grammatical, and negations, hedges, conditions, numbers and names intact.
+        protect: Regular expressions whose matches always stay.
+        pretokenized: Tokens are separated by spaces, one sentence a line, and come back that way.
+        spacy_model: The name or folder of the spaCy pipeline that parses.
+        options: The method's own options.
+    """
+
+    def __init__(
+        self,
+        *,
+        method: str = "neural",
+        model: str | PathLike[str] | None = None,
+        style: str = "edit",
+        guards: bool = True,
+        protect: Patterns = (),
+        pretokenized: bool = False,
+        spacy_model: str | PathLike[str] | None = None,
+        options: Mapping[str, Any] | None = None,
+    ) -> None:
+        options = methods.check_options(method, options)
+        if style not in _STYLES:
+            raise UsageError(f"style is {style!r}. Choose 'edit' or 'headline'.")
+        self._patterns = _compile(protect)
+        self._settings: dict[str, Any] = {
+            "method": method,
+            "model": None if model is None else str(Path(model).expanduser().absolute()),
+            "style": style,
+            "guards": bool(guards),
+            "protect": [pattern.pattern for pattern in self._patterns],
+            "pretokenized": bool(pretokenized),
+            "spacy_model": None if spacy_model is None else str(spacy_model),
+            "options": options,
+        }
+        self._model = methods.find_model(method, self._settings["model"])
+        self._loaded: tuple[Parser, Method] | None = None
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The arguments that rebuild this compressor, as plain data."""
+        return deepcopy(self._settings)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self._settings
+
+    def __setstate__(self, settings: dict[str, Any]) -> None:
+        Compressor.__init__(self, **settings)
+
+    def __repr__(self) -> str:
+        return f"Compressor({', '.join(f'{name}={value!r}' for name, value in self._settings.items())})"
+
+    def fingerprint(self) -> dict[str, str]:
+        """A hash of each model that decides the output."""
+        from tersely import importance
+        from tersely.syntax.spacy_model import locate
+
+        parser = locate(self._settings["spacy_model"])
+        digest = hashlib.sha256()
+        for file in sorted(parser.glob("*/model")):
+            digest.update(file.read_bytes())
+        hashes = {"parser": digest.hexdigest(), "importance": importance.load_model()[0].fingerprint}
+        return hashes | ({self._model.method: self._model.fingerprint} if self._model else {})
+
+    def compress(
+        self,
+        text: str,
+        *,
+        rate: float | None = None,
+        max_words: int | Sequence[int] | None = None,
+        max_chars: int | None = None,
+        scope: str = "document",
+    ) -> Result:
+        """Compress one text. Give at most one budget; with none, the model picks the length.
+
+        Args:
+            rate: The share of words to keep.
+            max_words: The most words to keep. With `scope="sentence"` it may be a list.
+            max_chars: The most characters to keep.
+            scope: `document` shares the budget over the sentences, and may drop some. `sentence` gives it to each.
+        """
+        return self.compress_together(
+            [text], rate=rate, max_words=max_words, max_chars=max_chars, scope=scope
+        )[0]
+
+    def pipe(
+        self,
+        texts: Iterable[str],
+        *,
+        rate: float | None = None,
+        max_words: int | Sequence[int] | None = None,
+        max_chars: int | None = None,
+        scope: str = "document",
+    ) -> Iterator[Result]:
+        """Compress each text under a budget of its own: in batches, lazily and in order."""
+        budget = Budget(rate=rate, max_words=max_words, max_chars=max_chars, scope=scope)
+        _check_many(texts)
+        return (
+            self._compress([document], budget)[0]
+            for batch in _batches(texts)
+            for document in self._parse(batch)
+        )
+
+    def compress_together(
+        self,
+        passages: Iterable[str],
+        *,
+        rate: float | None = None,
+        max_words: int | Sequence[int] | None = None,
+        max_chars: int | None = None,
+        scope: str = "document",
+    ) -> list[Result]:
+        """Share one budget over all the passages. Each keeps a sentence, unless that would break the budget."""
+        budget = Budget(rate=rate, max_words=max_words, max_chars=max_chars, scope=scope)
+        _check_many(passages)
+        texts = [text for batch in _batches(passages) for text in batch]
+        if (size := sum(map(len, texts))) > MOST_CHARACTERS:
+            raise InputError(f"The passages have {size:,} characters, and the limit is {MOST_CHARACTERS:,}.")
+        return self._compress(self._parse(texts), budget)
+
+    def _compress_sentences(
+        self, documents: Sequence[Sequence[str]], budgets: Sequence[Budget]
+    ) -> list[list[Result]]:
+        """For evaluation, where each text is one sentence whatever the segmenter would make of it."""
+        parsed = iter(self._parse([text for texts in documents for text in texts], one_sentence=True))
+        return [
+            self._compress([next(parsed) for _ in texts], budget)
+            for texts, budget in zip(documents, budgets, strict=True)
+        ]
+
+    def _load(self) -> tuple["Parser", "Method"]:
+        with _LOADING:
+            if self._loaded is None:
+                from tersely.methods.method import Setup
+                from tersely.syntax.parser import load_parser
+                from tersely.syntax.spacy_model import locate
+
+                chosen = {name: self._settings[name] for name in ("style", "guards", "options")}
+                method = methods.build(self._settings["method"], Setup(model=self._model, **chosen))
+                self._loaded = load_parser(locate(self._settings["spacy_model"])), method
+            return self._loaded
+
+    def _parse(self, texts: Sequence[str], one_sentence: bool = False) -> list["Document"]:
+        from tersely.document import Document
+
+        guards, pretokenized = self._settings["guards"], self._settings["pretokenized"]
+        parsed = self._load()[0].parse(texts, pretokenized=pretokenized, one_sentence=one_sentence)
+        documents = [
+            Document(text, sentences, guards, pretokenized, one_sentence)
+            for text, sentences in zip(texts, parsed, strict=True)
+        ]
+        for document in documents:
+            document.protect(self._patterns)
+        return documents
+
+    def _compress(self, documents: Sequence["Document"], budget: Budget) -> list[Result]:
+        from tersely.selection import compress_documents
+
+        return compress_documents(documents, self._load()[1], budget)
+
+
+def compress(
+    text: str,
+    *,
+    rate: float | None = None,
+    max_words: int | Sequence[int] | None = None,
+    max_chars: int | None = None,
+    scope: str = "document",
+    **settings: Any,
+) -> Result:
+    """Compress one text. `settings` are those of `Compressor`; models load once, on the first call."""
+    compressor = Compressor(**settings)
+    return compressor.compress(text, rate=rate, max_words=max_words, max_chars=max_chars, scope=scope)
+
+
+def _compile(protect: Patterns) -> list[re.Pattern[str]]:
+    patterns = []
+    for given in [protect] if isinstance(protect, str | re.Pattern) else protect or ():
+        source = given
+        if isinstance(given, re.Pattern):  # its flags must survive in the settings
+            flags = "".join(letter for letter in "aimsx" if given.flags & re.RegexFlag[letter.upper()])
+            source = f"(?{flags}){given.pattern}" if flags else given.pattern
+        if not isinstance(source, str):
+            raise UsageError(f"protect is given {given!r}. It takes regular expressions, as strings.")
+        try:
+            patterns.append(re.compile(source))
+        except re.error as error:
+            raise UsageError(
+                f"protect is given {source!r}, which is no regular expression: {error}."
+            ) from None
+    return patterns
+
+
+def _check_many(texts: Iterable[str]) -> None:
+    if isinstance(texts, str | bytes):
+        raise UsageError("Got one string where a list of texts belongs. Put it in a list, or call compress.")
+
+
+def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
+    batch: list[str] = []
+    size = 0
+    for text in texts:
+        try:
+            check_text(text)
+        except InputError:
+            yield batch  # the texts before a bad one still get their results
+            raise
+        batch.append(text)
+        size += len(text)
+        if size >= _BATCH_CHARACTERS or len(batch) >= _BATCH_TEXTS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

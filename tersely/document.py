@@ -1,0 +1,93 @@
+"""A parsed text, with what holds whatever the method: its constraints, and the cost of each unit."""
+
+import re
+from bisect import bisect
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tersely.budget import Measure
+from tersely.constraints import Constraints
+from tersely.guards import guard
+from tersely.guards.links import Link, link_enclosures, link_lists
+from tersely.syntax.sentence import Sentence
+from tersely.syntax.units import Kind, Unit
+
+# For each sentence, which of its units stay; None where it is dropped.
+Selection = list[list[bool] | None]
+
+
+@dataclass(eq=False)
+class Document:
+    text: str
+    sentences: list[Sentence]
+    guards: bool
+    pretokenized: bool
+    one_sentence: bool = False
+    protected: set[Unit] = field(default_factory=set)
+
+    def protect(self, patterns: Sequence[re.Pattern[str]]) -> None:
+        units = [unit for sentence in self.sentences for unit in sentence.units] if patterns else []
+        ends = [unit.end for unit in units]
+        for pattern in patterns:
+            for match in pattern.finditer(self.text):
+                at = bisect(ends, match.start())
+                while match[0] and at < len(units) and units[at].start < match.end():
+                    self.protected.add(units[at])
+                    at += 1
+
+    @cached_property
+    def wholes(self) -> list[range]:
+        """The sentences that users see. An overlong one was parsed in pieces."""
+        starts = [index for index, sentence in enumerate(self.sentences) if not sentence.continues]
+        edges = [*(starts[:1] if self.one_sentence else starts), len(self.sentences)]
+        return [range(start, end) for start, end in pairwise(edges)]
+
+    def constrain(self, sentence: Sentence) -> Constraints:
+        constraints = Constraints()
+        for at, unit in enumerate(sentence.units):
+            if unit in self.protected:
+                constraints.keep(at, "protect")
+            elif unit.kind is Kind.BULLET or not sentence.word_positions:
+                constraints.keep(at, "layout")
+        for at in sentence.closing_marks:
+            constraints.keep(at, "closing mark")
+        if sentence.word_positions and self.guards:
+            guard(sentence, constraints)
+        elif sentence.word_positions:
+            # Kind.WORD also covers "***" and "&".
+            spelt = [at for at in sentence.word_positions if any(map(str.isalnum, sentence.words[at]))]
+            constraints.need_any((), spelt or sentence.word_positions, "not empty")
+        return constraints
+
+    def links(self) -> Iterator[Link]:
+        for whole in self.wholes:
+            for piece in whole[1:] if not self.one_sentence else ():
+                yield piece, whole[0]
+            if len(whole) > 1 and self.sentences[whole[-1]].closing_marks:
+                yield from ((piece, whole[-1]) for piece in whole[:-1])
+        if self.guards:
+            yield from link_enclosures(self.sentences)
+            yield from link_lists(self.sentences, self.text)
+
+
+def unit_costs(sentence: Sentence, measure: Measure) -> NDArray[np.int64]:
+    """What each unit adds to the rendered text, at most."""
+    units = sentence.units
+    if measure is Measure.CHARACTERS:
+        # A unit pays for the space before it. An opener has paid for its word's.
+        costs = [len(unit.text) + (unit.kind is Kind.WORD or not _is_attached(unit)) for unit in units]
+    else:
+        costs = [
+            len(unit.text.split()) if unit.kind is Kind.WORD else int(not _is_attached(unit))
+            for unit in units
+        ]
+    return np.array(costs, np.int64)
+
+
+def _is_attached(mark: Unit) -> bool:
+    return mark.joins_right if mark.kind is Kind.OPENER else mark.joins_left

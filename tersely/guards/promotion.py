@@ -1,0 +1,96 @@
+"""A word needs its head. The one exception is a clause that a neutral verb merely reports."""
+
+from tersely.constraints import Constraints
+from tersely.guards.conditions import find_conditions
+from tersely.guards.hedges import ADVERBS, QUANTIFIERS
+from tersely.guards.negation import is_negation
+from tersely.guards.tree import SUBJECTS, WordTree
+
+NEUTRAL_VERBS = frozenset(
+    "say says said tell tells told announce announces announced report reports reported confirm confirms "
+    "confirmed state states stated add adds added note notes noted explain explains explained reveal reveals "
+    "revealed disclose discloses disclosed".split()
+)
+# Without its speaker, "he" or "we" would point at nobody, or at the wrong person.
+_PRONOUNS = frozenset("he her him his i it its me my our she their them they us we you your".split())
+_PARTISANS = frozenset(
+    "critics cynics detractors legend myth opponents rumor rumors rumour rumours sceptics skeptics".split()
+)
+
+
+def guard_heads(tree: WordTree, constraints: Constraints) -> None:
+    promoted = promotable_clause(tree)
+    for at in tree.positions:
+        if at == tree.root:
+            constraints.keep(at if promoted is None else promoted, "root")
+        elif at != promoted:
+            constraints.need(at, _governor(tree, at), "head")
+        if tree.relations[at] == "parataxis" and _must_attribute(tree, at):
+            constraints.need(tree.heads[at], at, "attribution")
+    if promoted is not None:
+        for clause in (promoted, *tree.dependents(promoted, ("conj",))):
+            for that in tree.dependents(clause, ("mark",)):
+                constraints.need(that, tree.root, "promotion")
+
+
+def promotable_clause(tree: WordTree) -> int | None:
+    clauses = tree.dependents(tree.root, ("ccomp",))
+    if len(clauses) != 1 or not _is_neutral(tree, tree.root) or "?" in tree.words or tree.sentence.continues:
+        return None
+    (clause,) = clauses
+    first, last = tree.sentence.extents[clause]
+    subjects = tree.dependents(clause, SUBJECTS)
+    finite = [at for at in (clause, *tree.dependents(clause, ("aux", "auxpass"))) if _is_finite(tree, at)]
+    if not subjects or not finite or clause in tree.quoted or tree.tags[first].startswith("W"):
+        return None
+    if any(tree.words[at] != "that" for at in tree.dependents(clause, ("mark",))):
+        return None
+    subject = range(tree.sentence.extents[subjects[0]][0], subjects[0] + 1)
+    if any(tree.words[at].partition("'")[0] in _PRONOUNS for at in subject):
+        return None
+    if any(not first <= cue[0] <= last for cue in find_conditions(tree)):
+        return None
+    return clause
+
+
+def _is_finite(tree: WordTree, at: int) -> bool:
+    return tree.tags[at] in ("VBD", "VBZ", "VBP", "MD")
+
+
+def _is_neutral(tree: WordTree, verb: int) -> bool:
+    if tree.words[verb] not in NEUTRAL_VERBS or not tree.dependents(verb, ("nsubj",)):
+        return False
+    # Everything said of the saying itself: its auxiliaries, its speaker and their modifiers.
+    frame = [at for at in tree.children[verb] if tree.relations[at] not in ("ccomp", "conj", "advcl")]
+    for at in frame:
+        word = tree.words[at]
+        if is_negation(word) or word in ADVERBS or word in QUANTIFIERS or word in _PARTISANS:
+            return False
+        if tree.tags[at] == "MD" or word.endswith(("'d", "'ll")):
+            return False
+        frame += [child for child in tree.children[at] if tree.relations[child] not in ("relcl", "appos")]
+    return True
+
+
+def _must_attribute(tree: WordTree, verb: int) -> bool:
+    """As in "The plan, critics claim, is dead"."""
+    comments = (
+        tree.is_verb(verb) and tree.dependents(verb, SUBJECTS) and not tree.dependents(verb, ("ccomp",))
+    )
+    if not comments or tree.words[verb] in ("know", "mean", "see"):
+        return False
+    return not _is_neutral(tree, verb) or (tree.heads[verb] in tree.quoted and verb not in tree.quoted)
+
+
+def _governor(tree: WordTree, at: int) -> int:
+    """Conjuncts come in a chain, but a middle one may go: "A, B and C" gives "A and C"."""
+    head = tree.heads[at]
+    if tree.relations[at] in ("conj", "cc") and is_middle_conjunct(tree, head):
+        return _governor(tree, head)
+    return head
+
+
+def is_middle_conjunct(tree: WordTree, at: int) -> bool:
+    if tree.relations[at] != "conj" or not tree.dependents(at, ("conj",)) or tree.dependents(at, SUBJECTS):
+        return False
+    return tree.word(tree.sentence.extents[at][0] - 1) in (",", ";")

@@ -1,0 +1,76 @@
+"""A comma belongs to the phrase that it sets off. Brackets and quotation marks stay paired."""
+
+from bisect import bisect
+
+from tersely.constraints import Constraints
+from tersely.guards.promotion import promotable_clause
+from tersely.guards.tree import SUBJECTS, WordTree
+from tersely.syntax.units import Kind
+
+_BEFORE_NOUN = ("amod", "compound", "nmod", "det", "poss", "nummod")
+
+
+def guard_punctuation(tree: WordTree, constraints: Constraints) -> None:
+    for opener, closer in tree.sentence.pairs:
+        _hold_pair(tree, constraints, opener, closer)
+    for at, unit in enumerate(tree.units):
+        if unit.kind in (Kind.WORD, Kind.BULLET) or unit.partner or at in tree.sentence.closing_marks:
+            continue
+        index = bisect(tree.positions, at)
+        neighbours = tree.positions[max(index - 1, 0) : index + 1]
+        if unit.kind is Kind.OPENER and index == 0:
+            constraints.keep(at, "pairing")  # a quotation that runs on over paragraphs
+        elif len(neighbours) == 1 or unit.kind in (Kind.CLOSER, Kind.CITATION):
+            constraints.tie((at, neighbours[0]), "punctuation")
+        elif unit.kind is Kind.OPENER:
+            constraints.tie((at, neighbours[1]), "punctuation")
+        else:
+            _hold_separator(tree, constraints, at, *neighbours)
+
+
+def _hold_pair(tree: WordTree, constraints: Constraints, opener: int, closer: int) -> None:
+    marks = [at for at in (opener, closer) if 0 <= at < len(tree.units)]
+    inside = tree.words_between(opener, closer)
+    if len(marks) == 1:
+        constraints.keep(marks[0], "pairing")
+    else:
+        constraints.tie(marks, "pairing")
+        for at in inside:
+            constraints.need(at, opener, "pairing")
+    if inside:
+        constraints.need_any(marks[:1], inside, "pairing")
+
+
+def _hold_separator(tree: WordTree, constraints: Constraints, mark: int, before: int, after: int) -> None:
+    extents = tree.sentence.extents
+    ending = [at for at in (before, *tree.ancestors(before)) if extents[at][1] == before and at != tree.root]
+    starting = [at for at in (after, *tree.ancestors(after)) if extents[at][0] == after and at != tree.root]
+    # Each owner is some words. The mark stays exactly when all the words of one owner do.
+    owners: list[tuple[int, ...]] = []
+    for phrase in ending:
+        relation, head = tree.relations[phrase], tree.heads[phrase]
+        if head > phrase:
+            if relation not in SUBJECTS and relation not in _BEFORE_NOUN:
+                owners.append((_owner(tree, phrase),))
+        elif tree.is_set_off(phrase) and tree.units[extents[phrase][0] - 1].kind is Kind.SEPARATOR:
+            # The mark closes an aside, if anything is left to follow it.
+            more_follows = any(above > mark for above in tree.ancestors(phrase))
+            owners.append((phrase,) if more_follows or not starting else (phrase, starting[-1]))
+    if starting:
+        phrase = starting[-1]
+        relation = tree.relations[phrase]
+        if tree.heads[phrase] < phrase:
+            if relation != "cc" or not owners:
+                owners.append((_owner(tree, phrase),))
+        elif relation not in SUBJECTS and relation not in _BEFORE_NOUN and tree.is_set_off(phrase):
+            owners.append((phrase,))
+    owners = owners or [(before, after)]
+    for owner in owners:
+        constraints.need_any(owner, (mark,), "punctuation")
+    for choice in {tuple(owner[end] for owner in owners) for end in (0, -1)}:
+        constraints.need_any((mark,), choice, "punctuation")
+
+
+def _owner(tree: WordTree, phrase: int) -> int:
+    """The comma of "It is over, police said" goes when the police do."""
+    return tree.root if tree.relations[phrase] == "ccomp" and phrase == promotable_clause(tree) else phrase

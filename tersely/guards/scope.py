@@ -1,0 +1,52 @@
+"""Hold a negation, hedge or condition to what it governs."""
+
+from tersely.constraints import Constraints
+from tersely.guards.tree import ASIDES, SUBJECTS, WordTree
+
+_RESTRICTORS = frozenset(
+    {"prep", "agent", "advmod", "npadvmod", "advcl", "amod", "compound", "relcl", "acl", "conj"}
+)
+_WORDS_BACKED = 3
+
+
+def back_up(tree: WordTree, constraints: Constraints, cue: int, reason: str) -> None:
+    """The next few words need the cue, whatever the parser made of them."""
+    following = tree.run_after(cue)[:_WORDS_BACKED]
+    for at in following:
+        constraints.need(at, cue, reason)
+
+
+def lift(tree: WordTree, constraints: Constraints, at: int, reason: str, to_root: bool = False) -> int:
+    """Each word from `at` up to its verb, or to the root, needs the one below. Returns the highest."""
+    for head in tree.ancestors(at):
+        relation = tree.relations[at]
+        own_clause = relation == "conj" and (not to_root or tree.dependents(at, SUBJECTS))
+        if relation in ASIDES or own_clause:
+            break
+        constraints.need(head, at, reason)
+        at = head
+        if tree.is_verb(head) and not to_root:
+            break
+    return at
+
+
+def hold_restrictors(tree: WordTree, constraints: Constraints, top: int, reason: str, penalty: float) -> None:
+    """Under a negation or in a condition, dropping a modifier widens the claim.
+
+    "It doesn't stop in Leeds" doesn't mean "It doesn't stop".
+    """
+    scope = [top]
+    for head in scope:
+        for at in tree.children[head]:
+            relation = tree.relations[at]
+            if relation in ("appos", "parataxis") or tree.is_set_off(at):
+                continue
+            if (
+                head == top
+                and (relation in SUBJECTS or tree.dependents(at, SUBJECTS))
+                and relation != "advcl"
+            ):
+                continue
+            scope.append(at)
+            if relation in _RESTRICTORS:
+                constraints.need(head, at, reason, penalty)

@@ -1,0 +1,99 @@
+"""The `neural` method: score each unit with the encoder, and decode.
+
+A compression's score is its expected number of right words, which token F1 rewards, plus a little of its
+log-probability under two models that see how decisions hang together: one down the tree, one left to right.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+from tersely.constraints import Clause
+from tersely.decoders.chain import decode_chain
+from tersely.errors import ModelError
+from tersely.methods.method import Method, Proposal, Setup
+from tersely.methods.model_folder import ModelFolder
+from tersely.methods.neural.features import (
+    GRAPH,
+    HEAD_KEPT,
+    OUTRIGHT,
+    PREVIOUS_DROPPED,
+    PREVIOUS_KEPT,
+    STYLES,
+    VOCABULARY,
+    encode,
+)
+from tersely.methods.neural.wordpiece import WordPiece
+from tersely.syntax.sentence import ROOT, Sentence
+
+# Chosen on the dev sets.
+TREE_WEIGHT = 0.05
+CHAIN_WEIGHT = 0.1
+HEADLINE_SHARE = 0.2  # of the edit style's scores: it knows best what to keep when little may stay
+
+
+class Encoder:
+    def __init__(self, model: ModelFolder) -> None:
+        options = onnxruntime.SessionOptions()
+        # Workers already fill the cores.
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.enable_mem_pattern = False  # it would plan anew for each length of sentence
+        graph = model.read(GRAPH)
+        try:
+            self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        except Exception as error:
+            raise ModelError(f"ONNX Runtime can't load {model.path / GRAPH}: {error}") from error
+        self._wordpiece = WordPiece(model.read(VOCABULARY))
+
+    def odds(self, sentence: Sentence) -> NDArray[np.float64]:
+        """[units, styles, outputs]"""
+        encoded = encode(sentence, self._wordpiece)
+        inputs: dict[str, Any] = {name: getattr(encoded, name) for name in encoded.__slots__}
+        return self._session.run(None, inputs)[0].astype(float)
+
+
+_load_encoder = lru_cache(maxsize=4)(Encoder)
+
+
+class Neural(Method):
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        self._encoder = _load_encoder(setup.model)
+
+    def propose(self, sentence: Sentence, clauses: Sequence[Clause], costs: NDArray[np.int64]) -> Proposal:
+        both = self._encoder.odds(sentence)
+        odds = both[:, STYLES.index(self.setup.style)]
+        chances = 1 / (1 + np.exp(-both[:, :, OUTRIGHT]))
+        own = chances[:, STYLES.index(self.setup.style)]
+        blended = (1 - HEADLINE_SHARE) * own + HEADLINE_SHARE * chances[:, STYLES.index("headline")]
+
+        unary, link = _chain_log_probability(odds)
+        # At a fixed length this shift changes nothing, but a mark that costs nothing stays only if likely.
+        unary = CHAIN_WEIGHT * unary + blended - 0.5
+        if self.setup.guards:
+            unary += TREE_WEIGHT * _tree_log_probability(odds[:, HEAD_KEPT], sentence.heads)
+        frontier = decode_chain(unary, CHAIN_WEIGHT * link, costs, clauses)
+
+        # The expected token F1 peaks where words with a chance of over half of it are kept.
+        expected_f1 = 2 * (frontier.masks @ own) / (frontier.masks.sum(1) + own.sum())
+        bonus = (1 - expected_f1.max()) / 2 * frontier.masks.sum(1)
+        return Proposal(frontier, int((frontier.scores + bonus).argmax()), blended)
+
+
+def _chain_log_probability(odds: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The sum of log P(decision | previous decision), less a constant, as unary and link scores."""
+    after_keep, after_drop = odds[:, PREVIOUS_KEPT], odds[:, PREVIOUS_DROPPED]
+    unary = after_drop.copy()
+    unary[0] = after_keep[0]
+    unary[:-1] += np.logaddexp(0, after_drop[1:]) - np.logaddexp(0, after_keep[1:])
+    return unary, after_keep - after_drop
+
+
+def _tree_log_probability(odds: NDArray[np.float64], heads: list[int]) -> NDArray[np.float64]:
+    """The sum of log P(decision | head kept), as unary scores. It holds where a word needs its head."""
+    dropping = np.bincount(np.array(heads) - ROOT, np.logaddexp(0, odds), len(heads) + 1)
+    return odds - dropping[1:]

@@ -1,0 +1,186 @@
+"""Meet a budget: frontiers, then sharing, then a recount of the rendered text."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from tersely import importance
+from tersely.budget import Budget, Measure
+from tersely.decoders.knapsack import DROPPED
+from tersely.document import Document, Selection, unit_costs
+from tersely.guards.links import Link
+from tersely.methods.baselines import KeepAll
+from tersely.methods.method import Method, Proposal
+from tersely.rendering import Kept, render, render_sentence, spans_of, tidy
+from tersely.result import Result, SentenceResult
+from tersely.sharing import Offer, make_offer, share_budget
+from tersely.syntax.sentence import Sentence
+
+_RECOUNTS = 4
+# The importance of an average word in a news article. Dividing by it puts charges on a scale of words.
+_TYPICAL_IMPORTANCE = 0.06
+
+
+def compress_documents(documents: Sequence[Document], method: Method, budget: Budget) -> list[Result]:
+    """One budget for them all."""
+    if budget.is_free:
+        selections = [_preferred(document, method) for document in documents]
+        return [
+            _result(document, selection, True)
+            for document, selection in zip(documents, selections, strict=True)
+        ]
+    if budget.scope == "document":
+        return _share_over_documents(documents, method, budget)
+    sizes = [
+        budget.measure.count(_source(document, whole)) for document in documents for whole in document.wholes
+    ]
+    limits = iter(budget.limits(sizes))
+    return [
+        _each_sentence(document, method, budget.measure, [next(limits) for _ in document.wholes])
+        for document in documents
+    ]
+
+
+def _propose(document: Document, sentence: Sentence, method: Method, measure: Measure) -> Proposal:
+    return method.propose(sentence, document.constrain(sentence), unit_costs(sentence, measure))
+
+
+def _preferred(document: Document, method: Method) -> Selection:
+    proposals = (_propose(document, sentence, method, Measure.WORDS) for sentence in document.sentences)
+    return [proposal.frontier.masks[proposal.preferred].tolist() for proposal in proposals]
+
+
+def _everything(document: Document) -> Selection:
+    return [[True] * len(sentence) for sentence in document.sentences]
+
+
+def _source(document: Document, whole: range) -> str:
+    return document.text[document.sentences[whole[0]].start : document.sentences[whole[-1]].end]
+
+
+def _offers(
+    document: Document, indices: range, method: Method, measure: Measure
+) -> tuple[list[Proposal], list[Offer]]:
+    sentences = document.sentences[indices.start : indices.stop]
+    proposals = [_propose(document, sentence, method, measure) for sentence in sentences]
+    weights = method.weigh(sentences) if sentences else []
+    if weights is None:
+        weights = [own / _TYPICAL_IMPORTANCE for own in importance.weigh(sentences)]
+    offers = []
+    for sentence, proposal, own in zip(sentences, proposals, weights, strict=True):
+        # A blank line takes a character more than the space that the first word pays for.
+        extra = int(measure is Measure.CHARACTERS and sentence.starts_block and sentence is not sentences[0])
+        required = not document.protected.isdisjoint(sentence.units)
+        offers.append(replace(make_offer(sentence, proposal, own, extra), required=required))
+    return proposals, offers
+
+
+def _masks(proposals: Sequence[Proposal], rows: Sequence[int]) -> Selection:
+    return [
+        None if row == DROPPED else proposal.frontier.masks[row].tolist()
+        for proposal, row in zip(proposals, rows, strict=True)
+    ]
+
+
+def _recount(
+    offers: list[Offer], links: list[Link], measure: Measure, limit: int, count: Callable[[list[int]], int]
+) -> list[int]:
+    """Costs only estimate the rendered length. Move the allowance by their error, until the text fits."""
+    allowance, tried = limit, set()
+    sizes: list[tuple[int, list[int]]] = []
+    while allowance not in tried and (len(tried) < _RECOUNTS or min(sizes)[0] > limit):
+        tried.add(allowance)
+        rows = share_budget(offers, links, allowance, measure)
+        size = count(rows)
+        sizes.append((size, rows))
+        estimate = sum(
+            int(offer.costs[row]) for offer, row in zip(offers, rows, strict=True) if row != DROPPED
+        )
+        if size <= limit:
+            allowance = allowance if size == limit else limit + estimate - size
+        else:
+            allowance = max(
+                min(allowance, estimate) - (size - limit) * 2 ** max(len(tried) - _RECOUNTS, 0), 0
+            )
+    fitting = [entry for entry in sizes if entry[0] <= limit]
+    return max(fitting, key=lambda entry: entry[0])[1] if fitting else min(sizes)[1]
+
+
+def _share_over_documents(documents: Sequence[Document], method: Method, budget: Budget) -> list[Result]:
+    measure = budget.measure
+    size = sum(measure.count(document.text) for document in documents)
+    (limit,) = budget.limits([size])
+    if size <= limit or isinstance(method, KeepAll) or not any(document.sentences for document in documents):
+        met = sum(measure.count(document.text) for document in documents if document.sentences) <= limit
+        return [_result(document, _everything(document), met) for document in documents]
+
+    proposals: list[Proposal] = []
+    offers: list[Offer] = []
+    links, parts = [], []
+    for passage, document in enumerate(documents):
+        own_proposals, own_offers = _offers(document, range(len(document.sentences)), method, measure)
+        links += [(needing + len(offers), needed + len(offers)) for needing, needed in document.links()]
+        parts.append(slice(len(offers), len(offers) + len(own_offers)))
+        proposals += own_proposals
+        offers += [replace(offer, passage=passage) for offer in own_offers]
+
+    results: dict[tuple[int, ...], list[Result]] = {}
+
+    def count(rows: list[int]) -> int:
+        if tuple(rows) not in results:
+            results[tuple(rows)] = [
+                _result(document, _masks(proposals[part], rows[part]), True, verbatim=False)
+                for document, part in zip(documents, parts, strict=True)
+            ]
+        return sum(measure.count(result.compressed) for result in results[tuple(rows)])
+
+    rows = _recount(offers, links, measure, limit, count)
+    return [replace(result, budget_met=count(rows) <= limit) for result in results[tuple(rows)]]
+
+
+def _each_sentence(document: Document, method: Method, measure: Measure, limits: list[int]) -> Result:
+    selection, met = _everything(document), True
+    for whole, limit in zip(document.wholes, limits, strict=True):
+        if measure.count(_source(document, whole)) > limit:
+            met &= _shorten(document, whole, selection, method, measure, limit) <= limit
+    return _result(document, selection, met)
+
+
+def _shorten(
+    document: Document, whole: range, selection: Selection, method: Method, measure: Measure, limit: int
+) -> int:
+    """Set one sentence's part of `selection`, and return its length."""
+    proposals, offers = _offers(document, whole, method, measure)
+    # Of an overlong sentence, the first piece stays, with those that hold a quotation's end or the closing mark.
+    for at, sentence in enumerate(document.sentences[whole.start : whole.stop]):
+        crossed = any(opener < 0 or closer == len(sentence) for opener, closer in sentence.pairs)
+        closes = at == len(whole) - 1 and bool(sentence.closing_marks)
+        if at == 0 or closes or (crossed and document.guards) or isinstance(method, KeepAll):
+            offers[at] = replace(offers[at], required=True)
+
+    def count(rows: list[int]) -> int:
+        selection[whole.start : whole.stop] = _masks(proposals, rows)
+        return measure.count(render_sentence(document, whole, tidy(document, selection, whole)[0]))
+
+    return count(_recount(offers, [], measure, limit, count))
+
+
+def _result(document: Document, selection: Selection, met: bool, verbatim: bool = True) -> Result:
+    kept: Kept = tidy(document, selection)
+    untouched = verbatim and bool(selection) and all(mask and all(mask) for mask in selection)
+    sentences = [
+        SentenceResult(
+            start=document.sentences[whole[0]].start,
+            end=document.sentences[whole[-1]].end,
+            spans=spans_of(document.text, units),
+            flags=[],
+        )
+        for whole, units in zip(document.wholes, kept, strict=True)
+    ]
+    return Result(
+        compressed=document.text if untouched else render(document, kept),
+        source=document.text,
+        spans=spans_of(document.text, [unit for units in kept for unit in units]),
+        budget_met=met,
+        flags=[],
+        sentences=sentences,
+    )
