@@ -1,19 +1,19 @@
 """The pipeline behind `tersely evaluate`: workers score each sentence, then one aggregation follows."""
 
-import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import BinaryIO
 
 import pyarrow as pa
 
+from tersely.compressor import check_text
 from tersely.errors import InputError, UsageError
 from tersely.evaluation.experiment import Case, Experiment, split_documents
 from tersely.evaluation.lines import fit_lines
 from tersely.evaluation.report import Report
 from tersely.evaluation.summary import Summary
-from tersely.evaluation.systems import check_text_for, fingerprints
-from tersely.pairs.files import read_pair_content
+from tersely.evaluation.systems import fingerprints
+from tersely.pairs.files import as_unreadable, read_pair_content
 from tersely.pairs.pair import Pair
 from tersely.pipelines.inputs import find_files
 from tersely.pipelines.job import Job, run_parts
@@ -21,7 +21,7 @@ from tersely.pipelines.progress import Progress
 from tersely.pipelines.result_folder import ResultFolder
 from tersely.pipelines.runner import Runner
 from tersely.pipelines.scored_rows import ScoredRows
-from tersely.records import Unreadable
+from tersely.records import Record, Unreadable
 from tersely.records.files import Format, find_format
 from tersely.schemas.evaluation import outputs_schema
 from tersely.schemas.manifest import Manifest
@@ -46,10 +46,10 @@ def evaluate_pairs(
     corpus_of: list[str | None] = []
     for corpus, inputs in corpora.items():
         if references:
-            _read_parallel(rows, inputs[0], references, experiment)
+            _read_parallel(rows, inputs[0], references)
         else:
             for path in find_files(inputs, folder.path, progress):
-                rows.read(path, partial(_read_table, path, tsv_quoting, experiment))
+                rows.read(path, partial(_read_table, path, tsv_quoting))
         if corpus is not None and max(rows.items, default=0) <= len(corpus_of):
             raise InputError(f"The corpus {corpus!r} has no readable pair. Check its files.")
         corpus_of += [corpus] * (len(rows) - len(corpus_of))
@@ -75,42 +75,38 @@ def evaluate_pairs(
     return run_parts(job, rows.feed(documents, PAIR_FIELDS), folder, runner, progress), report
 
 
-def _read_table(
-    path: str, tsv_quoting: str, experiment: Experiment, content: BinaryIO
-) -> Iterator[Pair | Unreadable]:
+def _read_table(path: str, tsv_quoting: str, content: BinaryIO) -> Iterator[Pair | Unreadable]:
     if find_format(path) is Format.TEXT:
         raise UsageError(f"{path} is plain text. If it has one sentence a line, add --reference FILE.")
-    return _screen(read_pair_content(content, path, tsv_quoting), experiment)
+    return _screen(read_pair_content(content, path, tsv_quoting))
 
 
-def _read_parallel(
-    rows: ScoredRows[Pair], path: str, references: Sequence[str], experiment: Experiment
-) -> None:
+def _read_parallel(rows: ScoredRows[Pair], path: str, references: Sequence[str]) -> None:
     """A file of sentences, and a file for each reference, line by line."""
     texts = rows.read_lines(path)
     while texts and not texts[-1]:
         texts.pop()
     files = [fit_lines(rows.read_lines(name), name, len(texts), f"lines in {path}") for name in references]
     pairs = (Pair(text, tuple(golds)) for text, *golds in zip(texts, *files, strict=True))
-    rows.add(path, _screen(pairs, experiment))
+    rows.add(path, _screen(pairs))
 
 
-def _screen(pairs: Iterable[Pair | Unreadable], experiment: Experiment) -> Iterator[Pair | Unreadable]:
+def _screen(pairs: Iterable[Pair | Unreadable]) -> Iterator[Pair | Unreadable]:
     """A pair that any system can't be scored on is rejected for all, so that they are judged alike."""
     for row, pair in enumerate(pairs, 1):
-        try:
-            if isinstance(pair, Pair):
-                _check(pair, experiment)
-        except InputError as error:
-            assert isinstance(pair, Pair)
-            content = json.dumps({"text": pair.text, "compressions": pair.compressions}, ensure_ascii=False)
-            pair = Unreadable(row, None, content, str(error))
+        if isinstance(pair, Pair):
+            try:
+                _check(pair)
+            except InputError as error:
+                pair = as_unreadable(
+                    Record(row, None, {"text": pair.text, "compressions": pair.compressions}), error
+                )
         yield pair
 
 
-def _check(pair: Pair, experiment: Experiment) -> None:
+def _check(pair: Pair) -> None:
     if not pair.text or not all(pair.compressions):
         raise InputError(f"Its {'reference' if pair.text else 'sentence'} is empty.")
     if (words := len(pair.text.split())) > MAX_WORDS:
         raise InputError(f"It has {words:,} words. A pair holds one sentence, of at most {MAX_WORDS:,}.")
-    check_text_for(experiment.systems, pair.text)
+    check_text(pair.text)

@@ -11,7 +11,7 @@ from tersely.evaluation.question_files import Paragraph, read_paragraphs
 from tersely.evaluation.questions import QUESTION_METRICS, add_answer_scores, add_reader_sheets
 from tersely.evaluation.report import Report
 from tersely.evaluation.resampling import Resampling
-from tersely.evaluation.systems import System, check_text_for, fingerprints
+from tersely.evaluation.systems import System, fingerprints
 from tersely.pipelines.inputs import find_files
 from tersely.pipelines.job import Job, run_parts
 from tersely.pipelines.progress import Progress
@@ -36,7 +36,7 @@ def evaluate_questions(
 ) -> tuple[Manifest, Report]:
     rows: ScoredRows[Paragraph] = ScoredRows()
     for path in find_files(inputs, folder.path, progress):
-        rows.read(path, partial(read_paragraphs, name=path, check=partial(check_text_for, systems)))
+        rows.read(path, partial(read_paragraphs, name=path))
     given = rows.read_outputs(systems, "paragraphs")
     schema, report = answers_schema(QUESTION_METRICS), Report()
 

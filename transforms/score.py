@@ -11,7 +11,7 @@ from tersely.evaluation.experiment import Case, Experiment, split_documents
 from tersely.evaluation.questions import ANSWERS_KEPT, QUESTION_METRICS
 from tersely.evaluation.systems import System
 from tersely.metrics import answers_kept, registry
-from tersely.metrics.alignment import align
+from tersely.metrics.alignment import is_subsequence
 from tersely.metrics.example import Example, Statistic
 from tersely.pairs.pair import Pair
 from tersely.schemas.evaluation import WEIGHT_SUFFIX, answers_schema, outputs_schema
@@ -135,7 +135,7 @@ def _output(
     rows: list[Row], examples: list[Example], statistics: dict[str, list[Statistic]], schema: pa.Schema
 ) -> Output:
     columns: dict[str, list[Any]] = {
-        "is_subsequence": [align(one.source_tokens, one.output_tokens) is not None for one in examples]
+        "is_subsequence": [is_subsequence(one.source_tokens, one.output_tokens) for one in examples]
     }
     for name, own in statistics.items():
         columns[name] = [value if weight else None for value, weight in own]

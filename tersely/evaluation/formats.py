@@ -10,7 +10,7 @@ from rich.cells import cell_len
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 # An underscore between two letters is no emphasis, and metric names read better without backslashes.
-_MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
+_MARKDOWN = re.compile(r"[\\`*\[\]<>&~$]|(?<![^\W_])_|_(?![^\W_])")
 _LATEX = str.maketrans(
     {mark: "\\" + mark for mark in "#$%&_{}"}
     | {
@@ -66,11 +66,12 @@ def to_markdown(displays: Sequence[Display], notes: Sequence[str] = ()) -> str:
     def escape(text: str) -> str:
         return _MARKDOWN.sub(r"\\\g<0>", _one_line(text))
 
+    def cells(row: Sequence[str]) -> list[str]:
+        return [escape(cell).replace("|", r"\|") for cell in row]
+
     blocks = []
     for display in displays:
-        header, *rows = _pad(
-            [[escape(cell) for cell in row] for row in (display.header, *display.rows)], display.labels
-        )
+        header, *rows = _pad([cells(row) for row in (display.header, *display.rows)], display.labels)
         rule = [
             "-" * cell_len(cell) if column < display.labels else "-" * (cell_len(cell) - 1) + ":"
             for column, cell in enumerate(header)

@@ -1,10 +1,11 @@
 """Paragraphs with questions, whose answers are spans of them."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, BinaryIO
 
+from tersely.compressor import check_text
 from tersely.errors import InputError, UsageError
 from tersely.pairs.files import as_unreadable
 from tersely.pairs.pair import as_list, as_text, as_whole_number
@@ -28,10 +29,7 @@ class Paragraph:
     questions: tuple[Question, ...]
 
 
-def read_paragraphs(
-    stream: BinaryIO, name: str, check: Callable[[str], None]
-) -> Iterator[Paragraph | Unreadable]:
-    """`check` raises `InputError` to reject a paragraph for its text."""
+def read_paragraphs(stream: BinaryIO, name: str) -> Iterator[Paragraph | Unreadable]:
     names: dict[str, None] = {}
     for record in read_content(stream, require_format(name), _FIELDS):
         if isinstance(record, Unreadable):
@@ -40,7 +38,6 @@ def read_paragraphs(
         names |= dict.fromkeys(record.fields)
         try:
             paragraph = _parse(record)
-            check(paragraph.text)
         except (InputError, UsageError) as error:
             yield as_unreadable(record, error)
         else:
@@ -53,6 +50,7 @@ def read_paragraphs(
 def _parse(record: Record) -> Paragraph:
     text, id = _value(record.fields, "text"), _value(record.fields, "id")
     as_text("text", text)  # It stays unstripped, for the sake of the offsets.
+    check_text(text)
     questions = as_list("questions", _value(record.fields, "questions"))
     if not questions:
         raise InputError("Its list of questions is empty.")

@@ -6,6 +6,7 @@ draw, which makes a resample one matrix product.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -79,10 +80,9 @@ class Resampling:
         difference = first.means() - second.means()
         resampled = np.vstack([_ratios(draws @ a) - _ratios(draws @ b) for draws in self._draws(len(a))])
 
-        random = self._random()
         as_large = np.zeros(len(difference))
-        for size in self._batches(len(a)):
-            moved = (random.random_sample((size, len(a))) < 0.5) @ (b - a)
+        for batch in self._batches(len(a)):
+            moved = _toss(self.seed, *batch, len(a)) @ (b - a)
             swapped = _ratios(a.sum(axis=0) + moved) - _ratios(b.sum(axis=0) - moved)
             as_large += (np.abs(swapped) >= np.abs(difference) - _ROUNDING).sum(axis=0)
         p_values = np.where(np.isnan(difference), np.nan, (as_large + 1) / (self.resamples + 1))
@@ -90,19 +90,26 @@ class Resampling:
 
     def _draws(self, groups: int) -> Iterator[Floats]:
         """How often each resample draws each group."""
-        random = self._random()
-        for size in self._batches(groups):
-            drawn = random.randint(groups, size=(size, groups), dtype=np.int64)
-            cells = (drawn + groups * np.arange(size)[:, None]).ravel()
-            yield np.bincount(cells, minlength=size * groups).reshape(size, groups).astype(np.float64)
+        return (_draw(self.seed, *batch, groups) for batch in self._batches(groups))
 
-    def _batches(self, groups: int) -> list[int]:
+    def _batches(self, groups: int) -> Iterator[tuple[int, int]]:
+        """The number and size of each."""
         step = max(1, _CELLS_AT_ONCE // groups)
-        return [min(step, self.resamples - done) for done in range(0, self.resamples, step)]
+        return enumerate(min(step, self.resamples - done) for done in range(0, self.resamples, step))
 
-    def _random(self) -> np.random.RandomState:
-        # NumPy promises that this generator's stream, unlike the newer one's, never changes.
-        return np.random.RandomState(self.seed)
+
+# Usually one batch holds all the resamples, and every system and test can share it.
+# NumPy promises that the stream of RandomState, unlike that of its newer generators, never changes.
+@lru_cache(1)
+def _draw(seed: int, batch: int, size: int, groups: int) -> Floats:
+    drawn = np.random.RandomState([seed, batch]).randint(groups, size=(size, groups), dtype=np.int64)
+    cells = (drawn + groups * np.arange(size)[:, None]).ravel()
+    return np.bincount(cells, minlength=size * groups).reshape(size, groups).astype(np.float64)
+
+
+@lru_cache(1)
+def _toss(seed: int, batch: int, size: int, groups: int) -> Floats:
+    return np.random.RandomState([seed, batch]).random_sample((size, groups)).round()
 
 
 def holm(p_values: Sequence[float]) -> Floats:

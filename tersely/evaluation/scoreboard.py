@@ -158,7 +158,8 @@ def add_checks(
             ("empty", "outputs are empty."),
             ("over_budget", "outputs could not be cut to the budget."),
         ):
-            if row[count]:
+            # It is no news that keep-all is over its budget.
+            if row[count] and (count != "over_budget" or row[RATE] < 1):
                 report.warnings.append(f"{system}: {row[count]:,} of {len(table):,} {finding}")
     if rows:
         header = list(rows[0])

@@ -9,6 +9,7 @@ from typing import Any
 import tersely
 from tersely.evaluation.resampling import Resampling
 from tersely.evaluation.systems import System
+from tersely.methods import BASELINES
 from tersely.metrics.registry import PARSED, ROUGE
 from tersely.syntax.spacy_model import locate
 
@@ -31,14 +32,14 @@ def describe_system(system: System, length: str, outputs: Sequence[str]) -> Fiel
     """`length` is the budget that a compressor was given. `outputs` are those of an outside system."""
     if system.compressor is None:
         return {"outputs": digest(outputs), "length": "own"}
-    from tersely.methods import BASELINES
-
     settings = system.compressor.settings
     return {
         "method": settings["method"],
-        "style": None if settings["method"] in BASELINES else settings["style"],
+        "style": settings["style"]
+        if settings["method"] not in BASELINES or length.startswith("free")
+        else None,
         "guards": "on" if settings["guards"] else "off",
-        **{f"option.{name}": value for name, value in (settings["options"] or {}).items()},
+        **{f"option.{name}": value for name, value in settings["options"].items()},
         **{part: value[:_DIGITS] for part, value in system.compressor.fingerprint().items()},
         "length": length,
     }

@@ -18,6 +18,8 @@ from tersely.evaluation.signature import describe_resampling, describe_system, d
 from tersely.metrics.registry import RATE
 from tersely.schemas.evaluation import metric_columns
 
+# With n groups, no p-value can be expected below 2 / 2**n.
+_ENOUGH_GROUPS = 10
 _SPLIT_STOP = re.compile(r"\s[.!?]$")
 _JOINED_STOP = re.compile(r"\w[.!?]$")
 
@@ -79,6 +81,8 @@ class Summary:
             yield "The sentences don't look tokenized, but --pretokenized splits them only at spaces."
         if experiment.match_length and (fixed := [one.name for one in experiment.systems if one.file]):
             yield f"--match-length can't change the outputs of {', '.join(fixed)}. Compare their rates."
+        if (groups := _find_groups(cases)[0].max() + 1) < _ENOUGH_GROUPS:
+            yield f"With only {groups} documents or sentences to resample, intervals and tests say little."
         places = [(case.document, case.pair.position) for case in cases if case.pair.position is not None]
         if repeats := len(places) - len(set(places)):
             yield f"{repeats:,} pairs repeat a doc_id and position. Do two documents share an id?"

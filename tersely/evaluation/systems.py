@@ -3,21 +3,20 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from tersely.compressor import Compressor
 from tersely.errors import UsageError
+from tersely.methods import BASELINES, model_method
 from tersely.pairs.hashes import read_hashes, sentence_hash
-
-if TYPE_CHECKING:
-    from tersely.compressor import Compressor
 
 
 @dataclass(frozen=True)
 class System:
     name: str
-    compressor: "Compressor | None" = None
+    compressor: Compressor | None = None
     file: str | None = None
 
     @property
@@ -48,13 +47,6 @@ def make_systems(
     for name in names:
         if names.count(name) > 1:
             raise UsageError(f"Two systems are named {name!r}. Give each a name of its own.")
-    outside = [System(name, file=file) for name, file in files]
-    if not methods and not models:
-        return outside
-
-    # Scoring only outside systems needs none of this, and it is slow to import.
-    from tersely.compressor import Compressor
-    from tersely.methods import BASELINES, model_method
 
     def compressor(method: str, model: str | None) -> Compressor:
         return Compressor(
@@ -70,17 +62,12 @@ def make_systems(
 
     return [
         *(System(method, compressor(method, None)) for method in methods),
-        *(System(name, compressor(model_method(Path(folder)), folder)) for name, folder in models),
-        *outside,
+        *(
+            System(name, compressor(model_method(Path(folder).expanduser()), folder))
+            for name, folder in models
+        ),
+        *(System(name, file=file) for name, file in files),
     ]
-
-
-def check_text_for(systems: Sequence[System], text: str) -> None:
-    """Raise `InputError` for a text that our compressors would refuse."""
-    if any(system.compressor for system in systems):
-        from tersely.compressor import check_text
-
-        check_text(text)
 
 
 def fingerprints(systems: Iterable[System]) -> dict[str, str]:

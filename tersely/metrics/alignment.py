@@ -1,6 +1,6 @@
 """Which tokens of a source a compression keeps."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 
 def align(source: Sequence[str], compression: Sequence[str]) -> list[bool] | None:
@@ -10,11 +10,12 @@ def align(source: Sequence[str], compression: Sequence[str]) -> list[bool] | Non
     alignments, this is one with the fewest dropped spans. Ties go to the later word, since a determiner
     or preposition belongs with what follows it.
     """
-    long, short = [token.lower() for token in source], [token.lower() for token in compression]
-    earliest = _greedy(long, short, range(len(long)))
-    if earliest is None:
+    long, short = list(map(str.lower, source)), list(map(str.lower, compression))
+    try:
+        earliest = _earliest(long, short)
+    except ValueError:
         return None
-    latest = (_greedy(long, short[::-1], reversed(range(len(long)))) or [])[::-1]
+    latest = [len(long) - 1 - place for place in reversed(_earliest(long[::-1], short[::-1]))]
     if earliest != latest:
         choices = [
             [place for place in range(first, last + 1) if long[place] == token]
@@ -25,12 +26,14 @@ def align(source: Sequence[str], compression: Sequence[str]) -> list[bool] | Non
     return [place in kept for place in range(len(long))]
 
 
-def _greedy(long: list[str], short: list[str], places: Iterable[int]) -> list[int] | None:
-    found: list[int] = []
-    for place in places:
-        if len(found) < len(short) and long[place] == short[len(found)]:
-            found.append(place)
-    return found if len(found) == len(short) else None
+def is_subsequence(source: Sequence[str], compression: Sequence[str]) -> bool:
+    remaining = map(str.lower, source)
+    return all(token in remaining for token in map(str.lower, compression))
+
+
+def _earliest(long: list[str], short: list[str]) -> list[int]:
+    place = -1
+    return [place := long.index(token, place + 1) for token in short]
 
 
 def _fewest_gaps(choices: list[list[int]]) -> list[int]:

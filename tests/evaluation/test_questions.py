@@ -16,7 +16,7 @@ PARAGRAPHS = [
 
 
 def read(row):
-    return list(read_paragraphs(io.BytesIO(json.dumps(row).encode()), "a.jsonl", lambda text: None))
+    return list(read_paragraphs(io.BytesIO(json.dumps(row).encode()), "a.jsonl"))
 
 
 def test_each_question_counts_once_and_no_reader_sees_a_paragraph_twice(cli, write):

@@ -3,7 +3,7 @@ from itertools import compress, groupby, product
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tersely.metrics.alignment import align
+from tersely.metrics.alignment import align, is_subsequence
 
 
 def dropped_spans(keep):
@@ -15,6 +15,7 @@ def dropped_spans(keep):
 def test_it_has_as_few_dropped_spans_as_enumeration_finds(source, short):
     masks = [m for m in product([False, True], repeat=len(source)) if "".join(compress(source, m)) == short]
     keep = align(source, short)
+    assert is_subsequence(source, short) == bool(masks)
     if masks:
         assert tuple(keep) in masks
         assert dropped_spans(keep) == min(map(dropped_spans, masks))

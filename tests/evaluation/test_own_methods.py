@@ -1,0 +1,106 @@
+import shutil
+import subprocess
+import sys
+from itertools import product
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from tersely.compressor import Compressor
+from tersely.evaluation.experiment import matched_length
+from tersely.methods.model_folder import SHIPPED
+from tersely.pairs.hashes import sentence_hash, write_hashes
+from tersely.pairs.pair import Pair
+
+PAIRS = [
+    {"text": "The old mill by the river closed on Monday .", "compressions": ["The mill closed ."]},
+    {
+        "text": "Its owners blamed the long summer drought .",
+        "compressions": ["Its owners blamed the drought ."],
+    },
+]
+QUICK = "evaluate pairs.jsonl --pretokenized --metric token_f1 -o out"
+
+
+@pytest.fixture(autouse=True)
+def pairs(write):
+    write("pairs.jsonl", PAIRS)
+
+
+def test_baselines_get_the_references_length_and_a_sweep_gets_each_rate(cli):
+    cli(f"{QUICK} --method keep-all --method lead --method random --match-length --sweep 0.5,1 --seed 7")
+    outputs = pd.read_parquet("out/outputs").sort_values("pair")
+    matched = outputs[outputs.sweep_rate.isna()].groupby("system").output.agg(list)
+    assert matched["keep-all"] == [pair["text"] for pair in PAIRS]
+    assert matched["lead"] == ["The old mill .", "Its owners blamed the long ."]
+    assert [(len(text.split()), text[-1]) for text in matched["random"]] == [(4, "."), (6, ".")]
+
+    signature = pd.read_parquet("out/scores.parquet").set_index(["system", "metric"]).signature
+    assert "method:random|guards:off|option.seed:7|" in signature["random", "token_f1"]
+    assert "|length:matched|" in signature["random", "token_f1"]
+    sweep = pd.read_parquet("out/sweep.parquet").query("system == 'lead' and metric == 'rate_words'")
+    assert sweep[["sweep_rate", "value"]].values.tolist() == [[0.5, 0.5], [1, 1]]
+    assert Path("out/sweep.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_several_references_give_their_mean_length():
+    assert matched_length(Pair("a b c d", ("a b", "a b c"))) == 3
+    assert matched_length(Pair("a b c d", ("a b", "a b", "a b c"))) == 2
+
+
+def test_a_document_is_compressed_together_in_the_order_of_its_positions(cli, write, monkeypatch):
+    documents, compress = [], Compressor._compress_sentences
+
+    def record(self, texts, budgets):
+        documents.extend(texts)
+        return compress(self, texts, budgets)
+
+    monkeypatch.setattr(Compressor, "_compress_sentences", record)
+    first, second = PAIRS
+    write("pairs.jsonl", [second | {"doc_id": 1, "position": 9}, first, first | {"doc_id": 1, "position": 2}])
+    cli(f"{QUICK} --method keep-all")
+    assert documents == [[first["text"], second["text"]], [first["text"]]]
+    outputs = pd.read_parquet("out/outputs").sort_values("pair")
+    assert outputs.output.tolist() == [second["text"], first["text"], first["text"]]
+
+
+def test_test_pairs_that_a_model_was_trained_on_are_warned_of(cli):
+    model = Path(shutil.copytree(SHIPPED / "neural", "model"))
+    write_hashes(model, [sentence_hash("its owners blamed the long summer drought.")])
+    done = cli(f"{QUICK} --model mine=model --method neural")
+    assert [line for line in done.err.splitlines() if "training data" in line] == [
+        "Warning: mine: 1 of 2 test sentences were in its training data. Its scores are too high."
+    ]
+    signatures = pd.read_parquet("out/scores.parquet").groupby("system").signature.first()
+    assert signatures.str.contains("guards:on").all()
+    assert signatures.str.contains("seen-in-training:1").to_dict() == {"mine": True, "neural": False}
+
+
+def test_truncation_keeps_the_early_answer_and_loses_the_late_one(cli, write):
+    questions = [{"question": "Who?", "answer": answer} for answer in ("Ann", "Bo")]
+    write("q.jsonl", [{"text": "Ann sold the mill. It went to Bo.", "questions": questions}])
+    cli("questions q.jsonl --method lead --rate 0.5 -o out")
+    assert list(pd.read_parquet("out/outputs").survived[0]) == [True, False]
+
+
+def test_every_table_is_the_same_with_one_worker_or_two(cli, write):
+    words = product(["Ann", "Bo", "Cy"], ["sold", "saw", "left"], range(2, 50))
+    rows = [
+        {
+            "doc_id": n,
+            "original": f"{who} {did} {n} of the old red boats by the river.",
+            "compressed": f"{who} {did} {n}.",
+        }
+        for who, did, n in words
+    ]
+    write("pairs.jsonl", rows)
+    line = "evaluate pairs.jsonl --method random --match-length --metric tokens"
+    cli(f"{line} -o one")
+    subprocess.run([sys.executable, "-m", "tersely", *line.split(), "--workers=2", "-o", "two"], check=True)
+    assert len(list(Path("two/outputs").iterdir())) > 1
+    one, two = (
+        {path.name: path.read_bytes() for path in Path(folder).glob("*.csv")} for folder in ("one", "two")
+    )
+    assert "scores.csv" in one
+    assert one == two
