@@ -8,7 +8,8 @@ import json
 import multiprocessing
 import threading
 import uuid
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, suppress
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from types import SimpleNamespace
@@ -93,9 +94,28 @@ def _receive(errors: Connection) -> str | None:
         return None
 
 
+class _QuietStreams(grpc.ServerInterceptor):
+    """A stream from a dead worker just ends. Each of Beam's reading threads would print a traceback."""
+
+    def intercept_service(self, continuation: Callable, handler_call_details: Any) -> Any:
+        handler = continuation(handler_call_details)
+        if handler is None or handler.stream_stream is None:
+            return handler
+        return grpc.stream_stream_rpc_method_handler(
+            lambda requests, context: handler.stream_stream(_until_broken(requests), context),
+            handler.request_deserializer,
+            handler.response_serializer,
+        )
+
+
+def _until_broken(requests: Iterator) -> Iterator:
+    with suppress(grpc.RpcError):
+        yield from requests
+
+
 class _LoopbackServer:
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        self._server = grpc.server(*args, **kwargs)
+        self._server = grpc.server(*args, interceptors=[_QuietStreams()], **kwargs)
 
     def add_insecure_port(self, _every_interface: str) -> int:
         return self._server.add_insecure_port(f"{_LOOPBACK}:0")

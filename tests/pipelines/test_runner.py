@@ -58,6 +58,7 @@ def last_words(run):
     wait_for(lambda: all(map(has_ended, run.children)))
     assert run.driver.returncode != 0
     assert not (run.folder / "out/manifest.json").exists()
+    assert "RpcError" not in errors
     return errors
 
 
