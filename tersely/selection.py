@@ -150,7 +150,7 @@ def _shorten(
 ) -> int:
     """Set one sentence's part of `selection`, and return its length."""
     proposals, offers = _offers(document, whole, method, measure)
-    # Of an overlong sentence, the first piece stays, with those that hold a quotation's end or the closing mark.
+    # Of an overlong sentence, the pieces with its start, its closing mark or a quotation's end stay.
     for at, sentence in enumerate(document.sentences[whole.start : whole.stop]):
         crossed = any(opener < 0 or closer == len(sentence) for opener, closer in sentence.pairs)
         closes = at == len(whole) - 1 and bool(sentence.closing_marks)

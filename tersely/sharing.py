@@ -69,7 +69,7 @@ class _Group:
 
 
 def share_budget(offers: Sequence[Offer], links: Iterable[Link], limit: int, measure: Measure) -> list[int]:
-    """For each sentence the row of its frontier, or DROPPED. If nothing fits, the shortest that is allowed."""
+    """Each sentence's row of its frontier, or DROPPED. If nothing fits, the shortest that is allowed."""
     if len(offers) == 1:
         return [_fit_sentence(offers[0], limit, measure)]
     groups = _group(offers, links)
@@ -156,7 +156,7 @@ def _fill(
 def _insist(
     offers: Sequence[Offer], groups: list[_Group], firsts: list[int], rows: list[int] | None
 ) -> list[_Group]:
-    """Require a group in each passage: the best, preferring those in `rows`, or without `rows` the cheapest."""
+    """Require a group in each passage: the best of those in `rows`, or without `rows` the cheapest."""
 
     def merit(group: _Group) -> tuple[float, ...]:
         if rows is None:

@@ -7,11 +7,12 @@ from tersely.guards.scope import back_up, hold_restrictors, lift
 from tersely.guards.tree import SUBJECTS, Phrases, WordTree
 
 _CUES = Phrases(
-    "if, unless, only if, even if, as if, as though, whenever, except, excluding, barring, supposing, assuming, "
-    "provided that, providing that, as long as, so long as, in case, in case of, in the case of, in the event, "
-    "in the event of, on condition, on the condition, subject to, depending on, contingent on, conditional on, "
-    "only when, only after, only once, only with, only where, only in, only for, only on, other than, "
-    "apart from, where possible, where necessary, where applicable, otherwise"
+    "if, unless, only if, even if, as if, as though, whenever, except, excluding, barring, "
+    "supposing, assuming, provided that, providing that, as long as, so long as, in case, in case "
+    "of, in the case of, in the event, in the event of, on condition, on the condition, subject to, "
+    "depending on, contingent on, conditional on, only when, only after, only once, only with, only "
+    "where, only in, only for, only on, other than, apart from, where possible, where necessary, "
+    "where applicable, otherwise"
 )
 # These date a past event, but are conditions on an order, a rule or a forecast.
 _TIMES = frozenset("after before once till until when where while".split())

@@ -13,23 +13,23 @@ _BE = frozenset(
 _CONTRACTED_BE = ("'s", "'re", "'m")
 # These nouns say little until "of" completes them.
 _RELATIONAL = frozenset(
-    "amount amounts array aspect basis batch bit bunch cause chance combination couple deal degree dozens edge "
-    "end example favor favour form front group half handful head heart height hundreds idea kind kinds lack "
-    "level levels list lot lots majority matter means member members middle midst millions billions minority "
-    "mix need number numbers pair part parts percent percentage piece pieces plenty portion possibility "
-    "process proportion quarter range rest result risk scores sense series set share side sign signs sort "
-    "sorts source spite stream string terms third thousands top total type types use variety verge version "
-    "wake way worth behalf "
-    "drop fall increase rise charge case course loss length size suspicion symbol subject target victim".split()
+    "amount amounts array aspect basis batch bit bunch cause chance combination couple deal degree "
+    "dozens edge end example favor favour form front group half handful head heart height hundreds "
+    "idea kind kinds lack level levels list lot lots majority matter means member members middle "
+    "midst millions billions minority mix need number numbers pair part parts percent percentage "
+    "piece pieces plenty portion possibility process proportion quarter range rest result risk "
+    "scores sense series set share side sign signs sort sorts source spite stream string terms "
+    "third thousands top total type types use variety verge version wake way worth behalf drop fall "
+    "increase rise charge case course loss length size suspicion symbol subject target victim".split()
 )
 _VERBS_WITH_PREPOSITIONS = frozenset(
-    "accus bas compar conver convict depriv describ devot expos inform keep kept link owe plac prevent provid "
-    "put refer regard rid see seen set stop suspect treat turn view".split()
+    "accus bas compar conver convict depriv describ devot expos inform keep kept link owe plac "
+    "prevent provid put refer regard rid see seen set stop suspect treat turn view".split()
 )
 _TIME_WORDS = frozenset(
-    "monday tuesday wednesday thursday friday saturday sunday january february march april may june july "
-    "august september october november december today yesterday tomorrow morning afternoon evening night "
-    "week weekend month year".split()
+    "monday tuesday wednesday thursday friday saturday sunday january february march april may june "
+    "july august september october november december today yesterday tomorrow morning afternoon "
+    "evening night week weekend month year".split()
 )
 _ORDINALS = frozenset("first second third fourth fifth last only next same".split())
 _FREE_PREPOSITIONS = frozenset("according after amid before despite during following since until".split())

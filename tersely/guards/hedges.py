@@ -6,37 +6,38 @@ from tersely.guards.scope import lift
 from tersely.guards.tree import SUBJECTS, Phrases, WordTree
 
 ADVERBS = frozenset(
-    "allegedly almost apparently arguably conceivably erroneously falsely formerly generally half hopefully "
-    "hypothetically incorrectly jokingly largely least less likely mainly maybe mistakenly mostly nearly "
-    "nominally normally occasionally often once only ostensibly partially partly perhaps possibly potentially "
-    "practically presumably previously probably provisionally purportedly reportedly reputedly seemingly "
-    "sometimes supposedly temporarily tentatively theoretically too typically unlikely unsuccessfully usually "
-    "virtually wrongly".split()
+    "allegedly almost apparently arguably conceivably erroneously falsely formerly generally half "
+    "hopefully hypothetically incorrectly jokingly largely least less likely mainly maybe "
+    "mistakenly mostly nearly nominally normally occasionally often once only ostensibly partially "
+    "partly perhaps possibly potentially practically presumably previously probably provisionally "
+    "purportedly reportedly reputedly seemingly sometimes supposedly temporarily tentatively "
+    "theoretically too typically unlikely unsuccessfully usually virtually wrongly".split()
 )
 _ADJECTIVES = frozenset(
-    "aborted accused acting alleged apparent artificial aspiring assistant attempted bogus counterfeit deputy "
-    "erstwhile estimated ex expected failed fake false fictional fictitious forged former future hypothetical "
-    "imaginary interim likely mock one-time outgoing planned possible potential predicted presumed probable "
-    "projected proposed prospective purported putative replica reported reputed retired rumored rumoured "
-    "self-proclaimed self-styled simulated so-called supposed suspected toy unconfirmed unlikely unproven vice "
-    "would-be".split()
+    "aborted accused acting alleged apparent artificial aspiring assistant attempted bogus "
+    "counterfeit deputy erstwhile estimated ex expected failed fake false fictional fictitious "
+    "forged former future hypothetical imaginary interim likely mock one-time outgoing planned "
+    "possible potential predicted presumed probable projected proposed prospective purported "
+    "putative replica reported reputed retired rumored rumoured self-proclaimed self-styled "
+    "simulated so-called supposed suspected toy unconfirmed unlikely unproven vice would-be".split()
 )
 # "Few voters agree" doesn't mean "Voters agree".
 QUANTIFIERS = frozenset("certain few fewer half less little many most only other several some".split())
 _PHRASES = Phrases(
-    "in theory, in principle, in part, in vain, on average, on paper, at most, at best, at worst, by mistake, "
-    "in my opinion, in my view, in his view, in her view, in their view, in our view, in some cases, "
-    "in most cases, in rare cases, all but"
+    "in theory, in principle, in part, in vain, on average, on paper, at most, at best, at worst, "
+    "by mistake, in my opinion, in my view, in his view, in her view, in their view, in our view, "
+    "in some cases, in most cases, in rare cases, all but"
 )
 _NON_FACTIVES = frozenset(
-    "accuse accused accuses accusing allege alleged alleges alleging appear appeared appears argue argued argues "
-    "assume assumed assumes attempt attempted attempts believe believed believes claim claimed claiming claims "
-    "contend contended contends declined declines denied denies deny denying dispute disputed disputes doubt "
-    "doubted doubts estimate estimated estimates expect expected expects fail failed failing fails fear feared "
-    "fears guess hope hoped hopes imagine imagined imagines insist insisted insists joked predict predicted "
-    "predicts pretend pretended pretending pretends reckon reckons refuse refused refuses refusing seem seemed "
-    "seems speculate speculated suggest suggested suggests suppose suspect suspected suspects think thinks "
-    "thought threaten threatened threatens tried tries warn warned warns wish wished wonder wondered".split()
+    "accuse accused accuses accusing allege alleged alleges alleging appear appeared appears argue "
+    "argued argues assume assumed assumes attempt attempted attempts believe believed believes "
+    "claim claimed claiming claims contend contended contends declined declines denied denies deny "
+    "denying dispute disputed disputes doubt doubted doubts estimate estimated estimates expect "
+    "expected expects fail failed failing fails fear feared fears guess hope hoped hopes imagine "
+    "imagined imagines insist insisted insists joked predict predicted predicts pretend pretended "
+    "pretending pretends reckon reckons refuse refused refuses refusing seem seemed seems speculate "
+    "speculated suggest suggested suggests suppose suspect suspected suspects think thinks thought "
+    "threaten threatened threatens tried tries warn warned warns wish wished wonder wondered".split()
 )
 _MODALS = frozenset("could may might must ought should would".split())
 _BEFORE_NOUN = ("amod", "compound", "nmod", "det", "predet", "nummod", "advmod", "quantmod")

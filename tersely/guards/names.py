@@ -4,11 +4,12 @@ from tersely.constraints import Constraints
 from tersely.guards.tree import WordTree
 
 _TITLES = frozenset(
-    "mr mrs ms miss dr doctor prof professor sir dame lady lord rev reverend father president premier minister "
-    "secretary chancellor senator sen rep representative congressman congresswoman governor gov mayor judge "
-    "justice attorney prosecutor sheriff chief chairman chairwoman director ceo commissioner ambassador "
-    "general gen colonel col lt lieutenant sgt sergeant capt captain maj cpl adm officer detective inspector "
-    "superintendent coach manager spokesman spokeswoman speaker leader councillor mp".split()
+    "mr mrs ms miss dr doctor prof professor sir dame lady lord rev reverend father president "
+    "premier minister secretary chancellor senator sen rep representative congressman congresswoman "
+    "governor gov mayor judge justice attorney prosecutor sheriff chief chairman chairwoman "
+    "director ceo commissioner ambassador general gen colonel col lt lieutenant sgt sergeant capt "
+    "captain maj cpl adm officer detective inspector superintendent coach manager spokesman "
+    "spokeswoman speaker leader councillor mp".split()
 )
 _PARTICLES = frozenset("& of de del della di da du van von der den bin ibn al el la le upon v. vs.".split())
 _COMPANIES = frozenset("inc ltd llc plc corp co jr sr".split())

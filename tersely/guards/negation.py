@@ -5,8 +5,9 @@ from tersely.guards.scope import back_up, hold_restrictors, lift
 from tersely.guards.tree import SUBJECTS, WordTree
 
 _NEGATIONS = frozenset(
-    "not n't no never none nobody no-one nothing nowhere neither nor cannot without hardly scarcely barely "
-    "rarely seldom dont doesnt didnt isnt arent wasnt werent cant wont couldnt shouldnt wouldnt hasnt havent".split()
+    "not n't no never none nobody no-one nothing nowhere neither nor cannot without hardly scarcely "
+    "barely rarely seldom dont doesnt didnt isnt arent wasnt werent cant wont couldnt shouldnt "
+    "wouldnt hasnt havent".split()
 )
 # "At no time" denies its whole clause, wherever it stands.
 _EMPHATIC_NOUNS = frozenset(

@@ -6,28 +6,30 @@ from tersely.constraints import Constraints
 from tersely.guards.tree import Phrases, WordTree
 
 _BOUNDS = Phrases(
-    "more than, no more than, not more than, less than, no less than, fewer than, no fewer than, greater than, "
-    "at least, at most, up to, as many as, as much as, as few as, as little as, as high as, as low as, close to, "
-    "about, around, approximately, roughly, nearly, almost, over, under, above, below, just over, just under, "
-    "well over, some, only, estimated, circa, minus, negative, plus, within, every, upwards of, in excess of, "
-    "maximum of, minimum of, average of, no later than, <, >, ≤, ≥, ~, ±"
+    "more than, no more than, not more than, less than, no less than, fewer than, no fewer than, "
+    "greater than, at least, at most, up to, as many as, as much as, as few as, as little as, as "
+    "high as, as low as, close to, about, around, approximately, roughly, nearly, almost, over, "
+    "under, above, below, just over, just under, well over, some, only, estimated, circa, minus, "
+    "negative, plus, within, every, upwards of, in excess of, maximum of, minimum of, average of, "
+    "no later than, <, >, ≤, ≥, ~, ±"
 )
 _AFTERWORDS = Phrases(
-    "or more, or less, or fewer, or so, or older, or younger, or over, or under, or above, or below, or higher, "
-    "or lower, and over, and under, and older, and above, and up, and a half, each, apiece, ago, old, daily, "
-    "weekly, monthly, annually, a second, a minute, an hour, a day, a night, a week, a month, a year, a share, "
-    "a barrel, a gallon, a head"
+    "or more, or less, or fewer, or so, or older, or younger, or over, or under, or above, or "
+    "below, or higher, or lower, and over, and under, and older, and above, and up, and a half, "
+    "each, apiece, ago, old, daily, weekly, monthly, annually, a second, a minute, an hour, a day, "
+    "a night, a week, a month, a year, a share, a barrel, a gallon, a head"
 )
 _UNITS = frozenset(
-    "% ‰ ° percent per cent percentage point points pc bn m k hundred thousand million billion trillion dozen "
-    "times mg mcg µg μg g kg lb lbs oz ml l iu mm cm km ft mph kph km/h kb mb gb tb kw mw gw kwh hz khz mhz ghz v "
-    "ms s sec min h hr hrs am pm a.m. p.m. a.m p.m gmt utc et pt est edt bc ad bce ce °c °f c f degrees celsius "
-    "fahrenheit square cubic metric fluid nautical usd eur gbp dollars euros pounds cents yen crore lakh "
-    "seconds minutes hours days weeks months years feet inches miles meters metres tons tonnes acres".split()
+    "% ‰ ° percent per cent percentage point points pc bn m k hundred thousand million billion "
+    "trillion dozen times mg mcg µg μg g kg lb lbs oz ml l iu mm cm km ft mph kph km/h kb mb gb tb "
+    "kw mw gw kwh hz khz mhz ghz v ms s sec min h hr hrs am pm a.m. p.m. a.m p.m gmt utc et pt est "
+    "edt bc ad bce ce °c °f c f degrees celsius fahrenheit square cubic metric fluid nautical usd "
+    "eur gbp dollars euros pounds cents yen crore lakh seconds minutes hours days weeks months "
+    "years feet inches miles meters metres tons tonnes acres".split()
 )
 _MONTHS = frozenset(
-    "january february march april may june july august september october november december "
-    "jan. feb. mar. apr. jun. jul. aug. sep. sept. oct. nov. dec.".split()
+    "january february march april may june july august september october november december jan. "
+    "feb. mar. apr. jun. jul. aug. sep. sept. oct. nov. dec.".split()
 )
 _RANGES = Phrases("to, and, or, of, out of, in, by, x, ×, through, /, +, =, -")
 _COUNTS = frozenset("once twice half dozens hundreds thousands millions billions".split())

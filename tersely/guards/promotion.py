@@ -7,9 +7,9 @@ from tersely.guards.negation import is_negation
 from tersely.guards.tree import SUBJECTS, WordTree
 
 NEUTRAL_VERBS = frozenset(
-    "say says said tell tells told announce announces announced report reports reported confirm confirms "
-    "confirmed state states stated add adds added note notes noted explain explains explained reveal reveals "
-    "revealed disclose discloses disclosed".split()
+    "say says said tell tells told announce announces announced report reports reported confirm "
+    "confirms confirmed state states stated add adds added note notes noted explain explains "
+    "explained reveal reveals revealed disclose discloses disclosed".split()
 )
 # Without its speaker, "he" or "we" would point at nobody, or at the wrong person.
 _PRONOUNS = frozenset("he her him his i it its me my our she their them they us we you your".split())

@@ -1,29 +1,36 @@
 """The registry of methods. A new method is one module, and one line here."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tersely.errors import UsageError
+from tersely.errors import TerselyError, UsageError
 from tersely.methods.model_folder import SHIPPED, ModelFolder, open_model
 
 if TYPE_CHECKING:
     from tersely.methods.method import Method, Setup
+    from tersely.methods.training import Trained, TrainingRun
 
 
 @dataclass(frozen=True)
 class _Entry:
     module: str
     class_name: str
-    learns: bool = False
+    trainer: str | None = None  # a module with a function `train`
+    training_options: Mapping[str, Any] = field(default_factory=dict)
     options: Mapping[str, Any] = field(default_factory=dict)
 
 
 _METHODS = {
-    "neural": _Entry("neural.scoring", "Neural", learns=True),
+    "neural": _Entry(
+        "neural.scoring",
+        "Neural",
+        "neural.training",
+        {"model": None, "base": None, "layers": None, "epochs": 3},
+    ),
     "keep-all": _Entry("baselines", "KeepAll"),
     "lead": _Entry("baselines", "Lead"),
     "random": _Entry("baselines", "Random", options={"seed": 0}),
@@ -53,7 +60,7 @@ def check_options(name: str, options: Mapping[str, Any] | None) -> dict[str, Any
 
 def find_model(name: str, folder: str | None) -> ModelFolder | None:
     """The user's model, or else the shipped one."""
-    if not _METHODS[name].learns:
+    if _METHODS[name].trainer is None:
         if folder is not None:
             raise UsageError(
                 f"The method {name} takes no model. Leave the model out, or choose another method."
@@ -67,6 +74,25 @@ def find_model(name: str, folder: str | None) -> ModelFolder | None:
 
 def model_method(folder: str | PathLike[str]) -> str:
     return open_model(Path(folder)).method
+
+
+def find_trainer(
+    name: str, options: Mapping[str, Any]
+) -> tuple[Callable[["TrainingRun"], "Trained"], dict[str, Any]]:
+    """The method's trainer, and its training options with their defaults."""
+    learners = [known for known, entry in _METHODS.items() if entry.trainer]
+    if name not in learners:
+        raise UsageError(f"method is {name!r}. Those that can be trained are: {', '.join(learners)}.")
+    entry = _METHODS[name]
+    for key in options.keys() - entry.training_options.keys():
+        raise UsageError(f"Training {name} takes no --{key.replace('_', '-')}. Leave it out.")
+    try:
+        module = import_module(f"{__name__}.{entry.trainer}")
+    except ModuleNotFoundError as error:
+        raise TerselyError(
+            f"Training {name} needs {error.name}. Install it with: pip install 'tersely[train]'"
+        ) from error
+    return module.train, {**entry.training_options, **options}
 
 
 def build(name: str, setup: "Setup") -> "Method":

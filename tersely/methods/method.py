@@ -1,4 +1,4 @@
-"""What every method answers: for this sentence, under these constraints, the best compression of each length."""
+"""What every method gives: a sentence's best compression of each length, under its constraints."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence

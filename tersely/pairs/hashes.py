@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from tersely.errors import ModelError
 
-FILE_NAME = "training-sentences.npy"
+FILE_NAME = "training_sentences.npy"
 
 
 def sentence_hash(text: str) -> int:

@@ -32,7 +32,7 @@ _NEW_PARTS = ("features", "hidden", "output")
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    """For each unit, style and output: the share of references that meet its condition, and that also keep."""
+    """By unit, style and output: the share of references that meet its condition, and that also keep."""
 
     encoded: Encoded
     asked: NDArray[np.float16]
@@ -53,7 +53,7 @@ def make_example(
 
 
 def plan_batches(corpora: list[list[Example]], epochs: int, seed: int) -> list[list[Example]]:
-    """An epoch shows the largest corpus once. One a quarter of its size is shown twice, or it would be lost."""
+    """An epoch shows the largest corpus once. One a quarter of its size is shown twice, to be heard."""
     chance = random.Random(seed)
     largest = max(map(len, corpora))
     timed: list[tuple[float, Example]] = []

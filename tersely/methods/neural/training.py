@@ -2,53 +2,70 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import torch
 
-from tersely.errors import InputError, ModelError
-from tersely.methods.model_folder import ModelFolder
-from tersely.methods.neural.features import GRAPH, STYLES, VOCABULARY, encode
+from tersely.errors import ModelError, UsageError
+from tersely.methods import find_model
+from tersely.methods.neural.features import GRAPH, VOCABULARY, encode
 from tersely.methods.neural.fitting import Example, fit, make_example, plan_batches
 from tersely.methods.neural.network import Network, from_bert
 from tersely.methods.neural.onnx_graph import from_onnx, to_onnx
 from tersely.methods.neural.wordpiece import WordPiece
+from tersely.methods.training import Corpus, Trained, TrainingRun
 from tersely.pairs.labels import label_pairs
-from tersely.pairs.pair import Pair
-from tersely.syntax.parser import Parser
 
 _BASE_FILES = ["config.json", "model.safetensors", VOCABULARY]
+_BASE_LAYERS = 3
+_BASE_RATE, _ADAPTING_RATE = 2e-4, 6e-5
 _PARSED_TOGETHER = 500
 
-Report = Callable[[str, int, int], None]
-
 
 @dataclass(frozen=True)
-class Corpus:
-    name: str
-    pairs: Sequence[Pair]
-    styles: Sequence[str] = STYLES
-
-
-@dataclass(frozen=True)
-class Start:
+class _Start:
     name: str
     network: Network
     vocabulary: bytes
     rate: float
 
 
-def start_from_model(model: ModelFolder) -> Start:
-    return Start(f"model {model.fingerprint}", from_onnx(model.read(GRAPH)), model.read(VOCABULARY), 6e-5)
+def train(run: TrainingRun) -> Trained:
+    torch.manual_seed(run.seed)
+    start = _start(run.options)
+    wordpiece = WordPiece(start.vocabulary)
+    examples = [_examples(corpus, wordpiece, run) for corpus in run.corpora]
+    batches = plan_batches(examples, run.options["epochs"], run.seed)
+    record = {"start": start.name, "epochs": run.options["epochs"], "steps": len(batches)}
+    digest = hashlib.sha256(json.dumps([record, run.seed]).encode())
+    for corpus in run.corpora:
+        for pair in corpus.pairs:
+            digest.update(json.dumps([pair.text, pair.compressions, corpus.styles]).encode())
+    checkpoint = run.work / f"checkpoint-{digest.hexdigest()[:16]}.pt"
+    fit(start.network, batches, start.rate, run.seed, checkpoint, partial(run.report, "Training"))
+    return Trained({GRAPH: to_onnx(start.network), VOCABULARY: start.vocabulary}, record)
 
 
-def start_from_base(base: str, layers: int, seed: int) -> Start:
+def _start(options: dict[str, Any]) -> _Start:
+    if options["base"] is not None:
+        if options["model"] is not None:
+            raise UsageError("Got --base and --model. Give one: a BERT to start from, or a model to adapt.")
+        return _from_base(options["base"], options["layers"] or _BASE_LAYERS)
+    if options["layers"] is not None:
+        raise UsageError("--layers needs --base. A model that is adapted keeps its layers.")
+    model = find_model("neural", options["model"])
+    assert model is not None
+    network = from_onnx(model.read(GRAPH))
+    return _Start(f"model {model.fingerprint}", network, model.read(VOCABULARY), _ADAPTING_RATE)
+
+
+def _from_base(base: str, layers: int) -> _Start:
     """`base` is a folder, or a name on the Hugging Face hub."""
     folder = Path(base)
+    name = folder.name if folder.is_dir() else base
     if not folder.is_dir():
         from huggingface_hub import snapshot_download
 
@@ -58,62 +75,21 @@ def start_from_base(base: str, layers: int, seed: int) -> Start:
             raise ModelError(
                 f"The base {base!r} is no folder, and the hub didn't give it: {error}"
             ) from error
-    if missing := [name for name in _BASE_FILES if not (folder / name).is_file()]:
+    if missing := [file for file in _BASE_FILES if not (folder / file).is_file()]:
         raise ModelError(f"The base {base!r} has no {' or '.join(missing)}. It must be an uncased BERT.")
-    torch.manual_seed(seed)
-    name = Path(base).name if Path(base).is_dir() else base
-    return Start(
-        f"{name}, {layers} layers", from_bert(folder, layers), (folder / VOCABULARY).read_bytes(), 2e-4
-    )
+    vocabulary = (folder / VOCABULARY).read_bytes()
+    if b"\nThe\n" in vocabulary:
+        raise ModelError(f"The base {base!r} is cased. It must be an uncased BERT.")
+    return _Start(f"{name}, {layers} layers", from_bert(folder, layers), vocabulary, _BASE_RATE)
 
 
-def train(
-    start: Start, corpora: list[Corpus], parser: Parser, work: Path, *, epochs: int, seed: int, report: Report
-) -> tuple[dict[str, bytes], dict[str, Any]]:
-    """The model's files, and a record of the run. A run that was killed continues from `work`."""
-    wordpiece = WordPiece(start.vocabulary)
-    examples, data = [], []
-    for corpus in corpora:
-        made, used = _examples(corpus, parser, wordpiece, report)
-        if not used:
-            raise InputError(
-                f"None of the {len(corpus.pairs):,} pairs in {corpus.name} can be used. A compression must be "
-                "its text with words deleted. Check that the two fields aren't swapped."
-            )
-        examples.append(made)
-        data.append(
-            {"file": corpus.name, "styles": list(corpus.styles), "pairs": len(corpus.pairs), "used": used}
-        )
-    record = {"start": start.name, "epochs": epochs, "seed": seed, "data": data}
-    digest = hashlib.sha256(json.dumps(record).encode())
-    for corpus in corpora:
-        for pair in corpus.pairs:
-            digest.update(json.dumps([pair.text, pair.compressions]).encode())
-    checkpoint = work / f"checkpoint-{digest.hexdigest()[:16]}.pt"
-    batches = plan_batches(examples, epochs, seed)
-    fit(
-        start.network,
-        batches,
-        start.rate,
-        seed,
-        checkpoint,
-        lambda done, total: report("Training", done, total),
-    )
-    return {GRAPH: to_onnx(start.network), VOCABULARY: start.vocabulary}, record | {"steps": len(batches)}
-
-
-def _examples(
-    corpus: Corpus, parser: Parser, wordpiece: WordPiece, report: Report
-) -> tuple[list[Example], int]:
-    examples, used, done = [], 0, 0
-    pairs = iter(corpus.pairs)
-    while batch := list(islice(pairs, _PARSED_TOGETHER)):
-        for labelled in label_pairs(batch, parser):
-            used += bool(labelled)
-            examples += [
-                make_example(encode(sentence, wordpiece), sentence.heads, masks, corpus.styles)
-                for sentence, masks in labelled
-            ]
-        done += len(batch)
-        report(f"Parsing {corpus.name}", done, len(corpus.pairs))
-    return examples, used
+def _examples(corpus: Corpus, wordpiece: WordPiece, run: TrainingRun) -> list[Example]:
+    examples = []
+    for start in range(0, len(corpus.pairs), _PARSED_TOGETHER):
+        run.report(f"Parsing {corpus.name}", start, len(corpus.pairs))
+        examples += [
+            make_example(encode(sentence, wordpiece), sentence.heads, masks, corpus.styles)
+            for labelled in label_pairs(corpus.pairs[start : start + _PARSED_TOGETHER], run.parser)
+            for sentence, masks in labelled
+        ]
+    return examples

@@ -1,0 +1,75 @@
+"""`tersely train`: fit a method to pairs."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from tersely.cli import options
+from tersely.cli.terminal import say
+from tersely.errors import UsageError
+
+
+def train(
+    inputs: Annotated[list[str], Argument(metavar="PAIRS...", help="Files, folders or globs of pairs.")],
+    output: options.Output = None,
+    method: Annotated[str, Option(metavar="NAME", help="The method to train.")] = "neural",
+    dev: Annotated[
+        list[str] | None, Option(metavar="PAIRS", help="Pairs to score on. May be repeated.")
+    ] = None,
+    seed: Annotated[
+        int, Option(metavar="N", min=0, max=2**32, help="The same seed gives the same model.")
+    ] = 0,
+    headline: Annotated[
+        list[str] | None,
+        Option(
+            metavar="PAIRS", help="Pairs for the headline style; PAIRS then teach only edit. May be repeated."
+        ),
+    ] = None,
+    model: Annotated[
+        str | None, Option(metavar="DIR", help="neural: the model to adapt.  [default: the shipped one]")
+    ] = None,
+    base: Annotated[
+        str | None, Option(metavar="NAME|DIR", help="neural: start anew from this uncased BERT.")
+    ] = None,
+    layers: Annotated[
+        int | None, Option(metavar="N", min=1, help="neural: how many layers of --base to use.  [default: 3]")
+    ] = None,
+    epochs: Annotated[
+        int | None, Option(metavar="N", min=1, help="Passes over the largest corpus.  [default: 3]")
+    ] = None,
+    spacy_model: options.SpacyModel = None,
+    tsv_quoting: options.Quoting = options.TsvQuoting.AUTO,
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Train a model on pairs of a sentence and its compression."""
+    if output is None:
+        raise UsageError("The model needs a folder: add -o DIR.")
+    given = {"model": model, "base": base, "layers": layers, "epochs": epochs}
+
+    from tersely.cli.progress import show_progress
+
+    with show_progress() as progress:
+        from tersely.pipelines.result_folder import ResultFolder
+        from tersely.pipelines.train import train_model
+
+        manifest, scores = train_model(
+            inputs,
+            ResultFolder(output, overwrite=overwrite),
+            method=method,
+            headline=headline or [],
+            dev=dev or [],
+            options={name: value for name, value in given.items() if value is not None},
+            seed=seed,
+            spacy_model=spacy_model,
+            tsv_quoting=tsv_quoting.value,
+            progress=progress,
+        )
+    counts = manifest.counts
+    say(
+        f"Pairs: {counts['rows_read']:,} read, {counts['rows_written']:,} used, {counts['rows_rejected']:,} rejected."
+    )
+    if counts["rows_rejected"]:
+        say(f"The rejected pairs are in {output.rstrip('/')}/rejected, each with its reason.")
+    for name, score in scores.items():
+        say(f"Token F1 on the dev pairs, {name}: {score:.3f}")
+    say(f"The model is in {output}")

@@ -1,0 +1,179 @@
+"""The job behind `tersely train`: read pairs, train in this process, and publish a model folder."""
+
+import hashlib
+import shutil
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from tersely import methods
+from tersely.budget import Budget
+from tersely.compressor import Compressor
+from tersely.errors import InputError, UsageError
+from tersely.methods.model_card import write_card
+from tersely.methods.model_folder import describe_model, open_model
+from tersely.methods.training import Corpus, Trained, TrainingRun
+from tersely.metrics import token_f1
+from tersely.pairs.files import as_unreadable, read_pair_content
+from tersely.pairs.hashes import sentence_hash, write_hashes
+from tersely.pairs.labels import check_deletion
+from tersely.pairs.pair import Pair
+from tersely.pipelines.inputs import find_files
+from tersely.pipelines.job import find_versions
+from tersely.pipelines.progress import Progress
+from tersely.pipelines.result_folder import ResultFolder
+from tersely.pipelines.source import measure_file, open_content
+from tersely.records import Record, Unreadable
+from tersely.records.decoding import escape_bad_bytes
+from tersely.schemas.manifest import InputFile, Manifest
+from tersely.schemas.tables import rejected_schema
+from tersely.syntax.parser import load_parser
+from tersely.syntax.spacy_model import locate
+from tersely.transforms import storage
+from tersely.transforms.process_parts import MAX_REJECTED_CHARACTERS
+from tersely.transforms.work_folder import encode_rows, table_file_name
+
+
+class _Reader:
+    """Reads files of pairs, and keeps account of them."""
+
+    def __init__(self, output: str, tsv_quoting: str, progress: Progress) -> None:
+        self.inputs: list[InputFile] = []
+        self.rejected: list[dict[str, Any]] = []
+        self.used = 0
+        self._output, self._tsv_quoting, self._progress = output, tsv_quoting, progress
+
+    def corpora(self, inputs: Sequence[str], styles: Sequence[str]) -> Iterator[Corpus]:
+        """A folder is one corpus, however many files hold it. Each other file is one."""
+        for given in inputs:
+            paths = find_files([given], self._output, self._progress)
+            is_folder = all(path.startswith(storage.join(given, "x")[:-1]) for path in paths)
+            for name, files in [(given, paths)] if is_folder else [(path, [path]) for path in paths]:
+                if pairs := [pair for path in files for pair in self._read(path)]:
+                    yield Corpus(escape_bad_bytes(storage.base_name(name.rstrip("/"))), pairs, styles)
+                else:
+                    reason = (
+                        f" Row {self.rejected[-1]['row']}: {self.rejected[-1]['reason']}"
+                        if self.rejected
+                        else ""
+                    )
+                    raise InputError(f"{name} has no pair to train on.{reason}")
+
+    def _read(self, path: str) -> Iterator[Pair]:
+        size, sha256 = measure_file(path)
+        self.inputs.append(InputFile(path=escape_bad_bytes(path), bytes=size, sha256=sha256))
+        with open_content(path) as content:
+            for row, pair in enumerate(read_pair_content(content, path, self._tsv_quoting), 1):
+                if isinstance(pair, Pair):
+                    try:
+                        check_deletion(pair)
+                    except InputError as error:
+                        pair = as_unreadable(
+                            Record(row, None, {"text": pair.text, "compressions": pair.compressions}), error
+                        )
+                if isinstance(pair, Unreadable):
+                    place = {"id": self.used + len(self.rejected) + 1, "file": escape_bad_bytes(path)}
+                    self.rejected.append(
+                        asdict(pair) | place | {"content": pair.content[:MAX_REJECTED_CHARACTERS]}
+                    )
+                else:
+                    self.used += 1
+                    yield pair
+
+
+def train_model(
+    inputs: Sequence[str],
+    folder: ResultFolder,
+    *,
+    method: str,
+    headline: Sequence[str],
+    dev: Sequence[str],
+    options: dict[str, Any],
+    seed: int,
+    spacy_model: str | None,
+    tsv_quoting: str,
+    progress: Progress,
+) -> tuple[Manifest, dict[str, float]]:
+    """Returns the manifest, and the scores on `dev`."""
+    if not storage.is_local(folder.path):
+        raise UsageError(
+            f"A model is written to a local folder, and {folder.path} is not one. Copy it afterwards."
+        )
+    train, options = methods.find_trainer(method, options)
+    reader = _Reader(folder.path, tsv_quoting, progress)
+    corpora = [
+        *reader.corpora(inputs, ["edit"] if headline else ["edit", "headline"]),
+        *reader.corpora(headline, ["headline"]),
+    ]
+    dev_pairs = [pair for corpus in reader.corpora(dev, []) for pair in corpus.pairs]
+    parser = load_parser(locate(spacy_model))
+    with folder.held():
+        work = Path(folder.work.path, "training")
+        work.mkdir(exist_ok=True)
+        try:
+            run = TrainingRun(
+                corpora=corpora,
+                dev=dev_pairs,
+                options=options,
+                seed=seed,
+                parser=parser,
+                work=work,
+                report=progress.update,
+            )
+            files, scores = _assemble(method, train(run), run, spacy_model)
+        finally:
+            if not any(work.iterdir()):
+                work.rmdir()
+        rejected = pa.Table.from_pylist(reader.rejected, rejected_schema(pa.int64()))
+        name = hashlib.sha256(encode_rows(rejected)).hexdigest()[:32]
+        folder.work.write_table("rejected", name, rejected)
+        tables = [f"rejected/{table_file_name(name)}"]
+        manifest = Manifest(
+            command="train",
+            created=datetime.now(UTC).replace(microsecond=0),
+            settings={"method": method, "seed": seed, "spacy_model": spacy_model, "options": options},
+            versions=find_versions(),
+            models={method: open_model(work / "model").fingerprint},
+            counts={
+                "rows_read": reader.used + len(rejected),
+                "rows_written": reader.used,
+                "rows_rejected": len(rejected),
+            },
+            inputs=reader.inputs,
+            files=sorted([*tables, *files]),
+        )
+        folder.publish(tables, manifest, files)
+        shutil.rmtree(work)
+    return manifest, scores
+
+
+def _assemble(
+    method: str, trained: Trained, run: TrainingRun, spacy_model: str | None
+) -> tuple[dict[str, bytes], dict[str, float]]:
+    """Every file of the model folder, and its scores."""
+    staged = run.work / "model"
+    shutil.rmtree(staged, ignore_errors=True)
+    staged.mkdir()
+    for name, content in trained.files.items():
+        (staged / name).write_bytes(content)
+    data = [{"file": one.name, "styles": list(one.styles), "pairs": len(one.pairs)} for one in run.corpora]
+    record = trained.record | {"seed": run.seed, "data": data}
+    describe_model(staged, method, list(trained.files), record)
+    scores = {}
+    if run.dev:
+        for name, model in (("shipped model", None), ("this model", staged)):
+            scores[name] = _score(Compressor(method=method, model=model, spacy_model=spacy_model), run.dev)
+        record["dev"] = scores
+        describe_model(staged, method, list(trained.files), record)
+    write_hashes(staged, (sentence_hash(pair.text) for corpus in run.corpora for pair in corpus.pairs))
+    (staged / "README.md").write_text(write_card(method, record), encoding="utf-8")
+    return {file.name: file.read_bytes() for file in staged.iterdir()}, scores
+
+
+def _score(compressor: Compressor, pairs: Sequence[Pair]) -> float:
+    (results,) = compressor._compress_sentences([[pair.text for pair in pairs]], [Budget()])
+    return token_f1([result.compressed for result in results], [pair.compressions for pair in pairs])

@@ -1,0 +1,33 @@
+"""What a method's trainer is given, and what it returns."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tersely.pairs.pair import Pair
+from tersely.syntax.parser import Parser
+
+
+@dataclass(frozen=True)
+class Corpus:
+    name: str
+    pairs: Sequence[Pair]
+    styles: Sequence[str]  # those that it teaches
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainingRun:
+    corpora: Sequence[Corpus]
+    dev: Sequence[Pair]
+    options: dict[str, Any]
+    seed: int
+    parser: Parser
+    work: Path  # outlives a run that is killed
+    report: Callable[[str, int, int], None]  # a step's name, and how much of it is done
+
+
+@dataclass(frozen=True)
+class Trained:
+    files: dict[str, bytes]
+    record: dict[str, Any]  # for model.json and the model card
