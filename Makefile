@@ -1,11 +1,12 @@
 # Paths are relative, so that the checkout may lie under a folder with a space in its name.
 VENV ?= .venv
+DATA ?= ../shared/data
 RUN := $(VENV)/bin/python -m
 IS_RECENT := -c 'import sys; sys.exit(sys.version_info < (3, 11))'
 PYTHON ?= $(shell for name in python3 python3.13 python3.12 python3.11 python; do \
 	$$name $(IS_RECENT) 2>/dev/null && echo $$name && break; done)
 
-.PHONY: setup demo test lint pins
+.PHONY: setup demo test lint pins results
 
 setup: $(VENV)/.installed
 
@@ -14,6 +15,9 @@ demo: setup
 
 test: setup
 	$(RUN) pytest $(TESTS)
+
+results: setup
+	$(VENV)/bin/python benchmarks/results.py "$(DATA)"
 
 # mypy doesn't follow the wheel's mapping of folders to packages, so it gets a tree of links.
 lint: setup

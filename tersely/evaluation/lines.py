@@ -12,7 +12,8 @@ def read_lines(stream: BinaryIO) -> list[str]:
         lines = [line.replace("\ufeff", "").strip() for line in file]
     for number, line in enumerate(lines, 1):
         if not is_unicode(line) or "\0" in line:
-            raise InputError(f"Line {number:,} is not valid UTF-8. Save the file as UTF-8.")
+            fault = "has NUL bytes, as UTF-16 does" if is_unicode(line) else "is not valid UTF-8"
+            raise InputError(f"Line {number:,} {fault}. Save the file as UTF-8.")
     return lines
 
 

@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 from tersely.compressor import check_text
 from tersely.errors import InputError, UsageError
 from tersely.pairs.files import as_unreadable
-from tersely.pairs.pair import as_list, as_text, as_whole_number
+from tersely.pairs.pair import as_list, as_text, as_whole_number, field_value
 from tersely.records import Record, Unreadable, find_field
 from tersely.records.files import read_content, require_format
 from tersely.result import Span
@@ -48,10 +48,10 @@ def read_paragraphs(stream: BinaryIO, name: str) -> Iterator[Paragraph | Unreada
 
 
 def _parse(record: Record) -> Paragraph:
-    text, id = _value(record.fields, "text"), _value(record.fields, "id")
+    text, id = field_value(record.fields, "text"), field_value(record.fields, "id")
     as_text("text", text)  # It stays unstripped, for the sake of the offsets.
     check_text(text)
-    questions = as_list("questions", _value(record.fields, "questions"))
+    questions = as_list("questions", field_value(record.fields, "questions"))
     if not questions:
         raise InputError("Its list of questions is empty.")
     parsed = []
@@ -66,10 +66,10 @@ def _parse(record: Record) -> Paragraph:
 def _question(text: str, fields: Any) -> Question:
     if not isinstance(fields, dict):
         raise InputError("It is not an object with a question and an answer.")
-    question, answer = (as_text(name, _value(fields, name)) for name in ("question", "answer"))
+    question, answer = (as_text(name, field_value(fields, name)) for name in ("question", "answer"))
     if not re.search(r"\w", answer):
         raise InputError(f"Its answer, {answer!r}, has no word in it.")
-    start = as_whole_number("answer_start", _value(fields, "answer_start"))
+    start = as_whole_number("answer_start", field_value(fields, "answer_start"))
     if start is None:
         if (count := text.count(answer)) != 1:
             raise InputError(f"Its answer, {answer!r}, is in the text {count} times. Give its answer_start.")
@@ -79,7 +79,3 @@ def _question(text: str, fields: Any) -> Question:
         raise InputError(f"Its answer is {answer!r}, but at character {start} the text has {found!r}.")
     start = text.index(answer, start)
     return Question(question, (start, start + len(answer)))
-
-
-def _value(fields: dict[str, Any], name: str) -> Any:
-    return fields.get(find_field(name, fields) or name)

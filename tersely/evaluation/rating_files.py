@@ -1,7 +1,6 @@
 """Read rating sheets back, as a spreadsheet saves them."""
 
 import io
-import re
 import warnings
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -17,7 +16,6 @@ from tersely.records.record import fold
 SUFFIXES = (".csv", ".tsv", ".xlsx")
 
 _COLUMNS = ("item", *ASPECTS)
-_RATING = re.compile(r"'?0*([1-5])(?:[.,]0*)?")
 _MOST_PROBLEMS = 10
 
 
@@ -36,13 +34,13 @@ class _Ratings:
             self.problems.append(f"{place}: the item {item[:40]!r} is not in this export's key.")
             return
         for aspect, cell in given.items():
-            if not (match := _RATING.fullmatch(cell)):
+            if (rating := _as_rating(cell)) is None:
                 self.problems.append(f"{place}: {aspect} is {cell[:40]!r}, not a whole number from 1 to 5.")
                 continue
-            rating, source = self.found.setdefault((item, aspect), (int(match[1]), place))
-            if rating != int(match[1]):
+            first, source = self.found.setdefault((item, aspect), (rating, place))
+            if rating != first:
                 self.problems.append(
-                    f"{place}: {aspect} is {cell}, but {source} has {rating} for the same item. "
+                    f"{place}: {aspect} is {cell}, but {source} has {first} for the same item. "
                     "Each rater needs a sheet of their own."
                 )
 
@@ -72,6 +70,14 @@ def read_ratings(sheets: Iterable[tuple[str, bytes]], known: Collection[str]) ->
         more = [f"And {len(problems) - _MOST_PROBLEMS:,} more."] if len(problems) > _MOST_PROBLEMS else []
         raise InputError("\n".join(["Mend or empty these cells.", *problems[:_MOST_PROBLEMS], *more]))
     return {place: rating for place, (rating, _) in ratings.found.items()}
+
+
+def _as_rating(cell: str) -> int | None:
+    try:
+        number = float(cell.removeprefix("'").replace(",", "."))
+    except ValueError:
+        return None
+    return int(number) if number in range(1, 6) else None
 
 
 def _records(name: str, content: bytes) -> Iterator[Record | Unreadable]:

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ _TOKEN = re.compile(r"\w+|[^\w\s]")
 
 
 def tokenize(text: str, pretokenized: bool) -> list[str]:
+    text = unicodedata.normalize("NFC", text)  # An accent may be a character of its own, or not.
     return text.split() if pretokenized else _TOKEN.findall(text.lower())
 
 

@@ -1,12 +1,15 @@
 """A sentence and its reference compressions, from any of the layouts that pairs come in."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from tersely.errors import InputError
 from tersely.records import find_field
+from tersely.records.record import fold
 
 FIELDS = ("text", "compressions", "compression", "original", "compressed", "tokens", "keep", "graph")
 _LAYOUTS = (
@@ -42,9 +45,7 @@ def find_layout(names: Iterable[str]) -> tuple[str, str]:
 
 
 def parse_pair(fields: Mapping[str, Any]) -> Pair:
-    def value(name: str) -> Any:
-        return fields.get(find_field(name, fields) or name)
-
+    value = partial(field_value, fields)
     try:
         layout = find_layout(name for name in fields if fields[name] is not None)
     except InputError:
@@ -72,6 +73,14 @@ def parse_pair(fields: Mapping[str, Any]) -> Pair:
     return Pair(
         as_text(layout[0], source), tuple(as_text(layout[1], one) for one in references), doc_id, position
     )
+
+
+def field_value(fields: Mapping[str, Any], name: str) -> Any:
+    """None if absent. An optional field would be lost silently, so `Doc ID` and `docId` are `doc_id`."""
+    found = find_field(name, fields)
+    if found is None and "_" in name:
+        found = next((key for key in fields if re.fullmatch(name.replace("_", "[ -]?"), fold(key))), None)
+    return fields.get(found or name)
 
 
 def _is_missing(value: Any) -> bool:

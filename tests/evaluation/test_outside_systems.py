@@ -81,6 +81,13 @@ def test_a_system_file_of_the_wrong_length_is_refused_with_both_counts(cli, writ
     assert not Path("out").exists()
 
 
+def test_a_system_file_that_is_not_utf_8_is_refused_with_the_line(cli):
+    Path("mine.txt").write_bytes("a\ncafé\nb\nc\n".encode("cp1252"))
+    assert (
+        "mine.txt: Line 2 is not valid UTF-8" in cli(f"{QUICK} pairs.jsonl --system a=mine.txt", status=1).err
+    )
+
+
 def test_plain_files_work_as_windows_saves_them(cli):
     Path("mine.txt").write_bytes(
         ("\r\n".join(GOLD).replace("n f", "n\u2028f") + "\r\n\r\n").encode("utf-8-sig")

@@ -23,6 +23,7 @@ FERGIE = "Fergie wants a career in television ."
         ("token_f1", "the the cat .", "the cat sat down .", 2 * 3 / (4 + 5)),
         ("token_f1_unclipped", "the the cat .", "the cat sat down .", 2 * 1 * 0.6 / 1.6),
         ("token_f1", "", "the cat", 0),
+        ("token_f1", "cafe\u0301", "caf\u00e9", 1),
         ("token_f1_unclipped", "", "the cat", 0),
         ("token_f1", "a b", ["a b", "a c"], (1 + 0.5) / 2),
         ("token_f1_micro", "a b", ["a b", "a c d e"], 2 * (2 + 1) / (4 + 6)),

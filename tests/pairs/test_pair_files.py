@@ -45,7 +45,7 @@ def test_each_layout_gives_the_same_pair(tmp_path, name, content):
 
 
 def test_parquet_keeps_the_document_and_position(tmp_path):
-    rows = [{"doc_id": 7, "position": 2.0, "text": LONG, "compressions": [SHORT, LONG]}]
+    rows = [{"Doc ID": 7, "position": 2.0, "text": LONG, "compressions": [SHORT, LONG]}]
     pq.write_table(pa.Table.from_pylist(rows), tmp_path / "a.parquet")
     assert list(read_pairs(tmp_path / "a.parquet")) == [Pair(LONG, (SHORT, LONG), "7", 2)]
 
