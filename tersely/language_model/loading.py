@@ -32,7 +32,7 @@ _DECOMPRESSORS = {b"\x1f\x8b": gzip.decompress, b"BZ": bz2.decompress, b"\xfd7":
 
 
 def load_language_model(path: str | None = None) -> LanguageModel:
-    """None is the shipped model. A file is ARPA or KenLM's binary format, and gets the shipped frequencies."""
+    """None is the shipped model. A file, in ARPA or KenLM format, gets the shipped frequencies."""
     if path is None:
         return _load_shipped()
     place = Path(path).resolve()
