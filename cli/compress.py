@@ -36,6 +36,7 @@ def compress(
     guards: options.Guards = True,
     protect: options.Protect = None,
     pretokenized: options.Pretokenized = False,
+    language_model: options.LanguageModel = None,
     spacy_model: options.SpacyModel = None,
     method_options: options.MethodOptions = None,
     text_field: options.TextField = None,
@@ -59,6 +60,7 @@ def compress(
         guards=guards,
         protect=protect or (),
         pretokenized=pretokenized,
+        language_model=language_model,
         spacy_model=spacy_model,
         options=options.split_method_options(method_options),
     )

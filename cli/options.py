@@ -30,6 +30,9 @@ Protect = Annotated[list[str] | None, Option(metavar="REGEX", help="Matches alwa
 Pretokenized = Annotated[
     bool, Option("--pretokenized", help="Tokens are separated by spaces, one sentence a line.")
 ]
+LanguageModel = Annotated[
+    str | None, Option(metavar="DIR|FILE", help="What `tersely lm` wrote, or an ARPA or KenLM file.")
+]
 SpacyModel = Annotated[str | None, Option(metavar="NAME|DIR", help="The spaCy model that parses.")]
 MethodOptions = Annotated[
     list[str] | None,

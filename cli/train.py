@@ -37,6 +37,7 @@ def train(
     epochs: Annotated[
         int | None, Option(metavar="N", min=1, help="Passes over the largest corpus.  [default: 3]")
     ] = None,
+    language_model: options.LanguageModel = None,
     spacy_model: options.SpacyModel = None,
     tsv_quoting: options.Quoting = options.TsvQuoting.AUTO,
     overwrite: options.Overwrite = False,
@@ -60,13 +61,14 @@ def train(
             dev=dev or [],
             options={name: value for name, value in given.items() if value is not None},
             seed=seed,
+            language_model=language_model,
             spacy_model=spacy_model,
             tsv_quoting=tsv_quoting.value,
             progress=progress,
         )
     counts = manifest.counts
     say(
-        f"Pairs: {counts['rows_read']:,} read, {counts['rows_written']:,} used, {counts['rows_rejected']:,} rejected."
+        "Pairs: {rows_read:,} read, {rows_written:,} used, {rows_rejected:,} rejected.".format_map(counts)
     )
     if counts["rows_rejected"]:
         say(f"The rejected pairs are in {output.rstrip('/')}/rejected, each with its reason.")

@@ -97,6 +97,7 @@ def train_model(
     spacy_model: str | None,
     tsv_quoting: str,
     progress: Progress,
+    language_model: str | None = None,
 ) -> tuple[Manifest, dict[str, float]]:
     """Returns the manifest, and the scores on `dev`."""
     if not storage.is_local(folder.path):
@@ -104,6 +105,7 @@ def train_model(
             f"A model is written to a local folder, and {folder.path} is not one. Copy it afterwards."
         )
     train, options = methods.find_trainer(method, options)
+    language_model = methods.find_language_model(method, language_model)
     reader = _Reader(folder.path, tsv_quoting, progress)
     corpora = [
         *reader.corpora(inputs, ["edit"] if headline else ["edit", "headline"]),
@@ -123,6 +125,7 @@ def train_model(
                 parser=parser,
                 work=work,
                 report=progress.update,
+                language_model=language_model,
             )
             files, scores = _assemble(method, train(run), run, spacy_model)
         finally:
@@ -135,7 +138,8 @@ def train_model(
         manifest = Manifest(
             command="train",
             created=datetime.now(UTC).replace(microsecond=0),
-            settings={"method": method, "seed": seed, "spacy_model": spacy_model, "options": options},
+            settings={"method": method, "seed": seed, "spacy_model": spacy_model, "options": options}
+            | {"language_model": language_model},
             versions=find_versions(),
             models={method: open_model(work / "model").fingerprint},
             counts={
@@ -166,7 +170,10 @@ def _assemble(
     scores = {}
     if run.dev:
         for name, model in (("shipped model", None), ("this model", staged)):
-            scores[name] = _score(Compressor(method=method, model=model, spacy_model=spacy_model), run.dev)
+            compressor = Compressor(
+                method=method, model=model, language_model=run.language_model, spacy_model=spacy_model
+            )
+            scores[name] = _score(compressor, run.dev)
         record["dev"] = scores
         describe_model(staged, method, list(trained.files), record)
     write_hashes(staged, (sentence_hash(pair.text) for corpus in run.corpora for pair in corpus.pairs))

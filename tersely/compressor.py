@@ -32,7 +32,7 @@ def check_text(text: object) -> None:
         raise InputError(f"The text is of type {type(text).__name__}. It must be a string.")
     if len(text) > MOST_CHARACTERS:
         raise InputError(
-            f"The text has {len(text):,} characters, and the limit is {MOST_CHARACTERS:,}. Split it into parts."
+            f"The text has {len(text):,} characters, and the limit is {MOST_CHARACTERS:,}. Split it."
         )
 
 
@@ -46,6 +46,8 @@ class Compressor:
         guards: Keep the text grammatical, and negations, hedges, conditions, numbers and names intact.
         protect: Regular expressions whose matches always stay.
         pretokenized: Tokens are separated by spaces, one sentence a line, and come back that way.
+        language_model: For the methods that read one: a folder that `tersely lm` wrote, or an ARPA or KenLM
+            file. By default, the shipped one.
         spacy_model: The name or folder of the spaCy pipeline that parses.
         options: The method's own options.
     """
@@ -59,6 +61,7 @@ class Compressor:
         guards: bool = True,
         protect: Patterns = (),
         pretokenized: bool = False,
+        language_model: str | PathLike[str] | None = None,
         spacy_model: str | PathLike[str] | None = None,
         options: Mapping[str, Any] | None = None,
     ) -> None:
@@ -73,6 +76,7 @@ class Compressor:
             "guards": bool(guards),
             "protect": [pattern.pattern for pattern in self._patterns],
             "pretokenized": bool(pretokenized),
+            "language_model": methods.find_language_model(method, language_model),
             "spacy_model": None if spacy_model is None else str(spacy_model),
             "options": options,
         }
@@ -103,6 +107,10 @@ class Compressor:
         for file in sorted(parser.glob("*/model")):
             digest.update(file.read_bytes())
         hashes = {"parser": digest.hexdigest(), "importance": importance.load_model()[0].fingerprint}
+        if self._settings["method"] in methods.WITH_LANGUAGE_MODEL:
+            from tersely.language_model import load_language_model
+
+            hashes["language model"] = load_language_model(self._settings["language_model"]).fingerprint
         return hashes | ({self._model.method: self._model.fingerprint} if self._model else {})
 
     def compress(
@@ -120,7 +128,8 @@ class Compressor:
             rate: The share of words to keep.
             max_words: The most words to keep. With `scope="sentence"` it may be a list.
             max_chars: The most characters to keep.
-            scope: `document` shares the budget over the sentences, and may drop some. `sentence` gives it to each.
+            scope: `document` shares the budget over the sentences, and may drop some.
+                `sentence` gives the budget to each.
         """
         return self.compress_together(
             [text], rate=rate, max_words=max_words, max_chars=max_chars, scope=scope
@@ -153,7 +162,7 @@ class Compressor:
         max_chars: int | None = None,
         scope: str = "document",
     ) -> list[Result]:
-        """Share one budget over all the passages. Each keeps a sentence, unless that would break the budget."""
+        """Share one budget over all the passages. Each keeps a sentence, if there is room."""
         budget = Budget(rate=rate, max_words=max_words, max_chars=max_chars, scope=scope)
         _check_many(passages)
         texts = [text for batch in _batches(passages) for text in batch]
@@ -178,7 +187,8 @@ class Compressor:
                 from tersely.syntax.parser import load_parser
                 from tersely.syntax.spacy_model import locate
 
-                chosen = {name: self._settings[name] for name in ("style", "guards", "options")}
+                names = ("style", "guards", "options", "language_model")
+                chosen = {name: self._settings[name] for name in names}
                 method = methods.build(self._settings["method"], Setup(model=self._model, **chosen))
                 self._loaded = load_parser(locate(self._settings["spacy_model"])), method
             return self._loaded

@@ -16,7 +16,9 @@ _PAUSES = (Kind.SEPARATOR, Kind.STOP)
 Kept = list[list[Unit]]
 
 
-def tidy(document: Document, selection: Selection, only: range | None = None) -> Kept:
+def tidy(
+    document: Document, selection: Selection | dict[int, list[bool] | None], only: range | None = None
+) -> Kept:
     """The kept units, less the marks that deletion has left with nothing to do."""
     kept: Kept = []
     successors: dict[Unit | None, Unit | None] = {}

@@ -9,7 +9,7 @@ from tersely.decoders.knapsack import DROPPED
 from tersely.document import Document, Selection, unit_costs
 from tersely.guards.links import Link
 from tersely.methods.baselines import KeepAll
-from tersely.methods.method import Method, Proposal
+from tersely.methods.method import Choice, Method, Proposal
 from tersely.rendering import Kept, render, render_sentence, spans_of, tidy
 from tersely.result import Result, SentenceResult
 from tersely.sharing import Offer, make_offer, share_budget
@@ -19,15 +19,15 @@ _RECOUNTS = 4
 # The importance of an average word in a news article. Dividing by it puts charges on a scale of words.
 _TYPICAL_IMPORTANCE = 0.06
 
+# For each sentence; None where it is dropped.
+Choices = list[Choice | None]
+
 
 def compress_documents(documents: Sequence[Document], method: Method, budget: Budget) -> list[Result]:
     """One budget for them all."""
+    method = method.within([sentence for document in documents for sentence in document.sentences])
     if budget.is_free:
-        selections = [_preferred(document, method) for document in documents]
-        return [
-            _result(document, selection, True)
-            for document, selection in zip(documents, selections, strict=True)
-        ]
+        return [_result(document, _preferred(document, method), True) for document in documents]
     if budget.scope == "document":
         return _share_over_documents(documents, method, budget)
     sizes = [
@@ -44,13 +44,13 @@ def _propose(document: Document, sentence: Sentence, method: Method, measure: Me
     return method.propose(sentence, document.constrain(sentence), unit_costs(sentence, measure))
 
 
-def _preferred(document: Document, method: Method) -> Selection:
+def _preferred(document: Document, method: Method) -> Choices:
     proposals = (_propose(document, sentence, method, Measure.WORDS) for sentence in document.sentences)
-    return [proposal.frontier.masks[proposal.preferred].tolist() for proposal in proposals]
+    return [proposal.choose(None) for proposal in proposals]
 
 
-def _everything(document: Document) -> Selection:
-    return [[True] * len(sentence) for sentence in document.sentences]
+def _everything(document: Document) -> Choices:
+    return [Choice([True] * len(sentence)) for sentence in document.sentences]
 
 
 def _source(document: Document, whole: range) -> str:
@@ -74,18 +74,27 @@ def _offers(
     return proposals, offers
 
 
-def _masks(proposals: Sequence[Proposal], rows: Sequence[int]) -> Selection:
+def _choose(proposals: Sequence[Proposal], rows: Sequence[int]) -> Choices:
     return [
-        None if row == DROPPED else proposal.frontier.masks[row].tolist()
+        None if row == DROPPED else proposal.choose(row)
         for proposal, row in zip(proposals, rows, strict=True)
     ]
+
+
+def _masks(choices: Choices) -> Selection:
+    return [choice.keep if choice else None for choice in choices]
+
+
+def _flags(choices: Choices) -> list[str]:
+    return sorted({flag for choice in choices if choice for flag in choice.flags})
 
 
 def _recount(
     offers: list[Offer], links: list[Link], measure: Measure, limit: int, count: Callable[[list[int]], int]
 ) -> list[int]:
     """Costs only estimate the rendered length. Move the allowance by their error, until the text fits."""
-    allowance, tried = limit, set()
+    allowance = limit
+    tried: set[int] = set()
     sizes: list[tuple[int, list[int]]] = []
     while allowance not in tried and (len(tried) < _RECOUNTS or min(sizes)[0] > limit):
         tried.add(allowance)
@@ -128,7 +137,7 @@ def _share_over_documents(documents: Sequence[Document], method: Method, budget:
     def count(rows: list[int]) -> int:
         if tuple(rows) not in results:
             results[tuple(rows)] = [
-                _result(document, _masks(proposals[part], rows[part]), True, verbatim=False)
+                _result(document, _choose(proposals[part], rows[part]), True, verbatim=False)
                 for document, part in zip(documents, parts, strict=True)
             ]
         return sum(measure.count(result.compressed) for result in results[tuple(rows)])
@@ -138,17 +147,17 @@ def _share_over_documents(documents: Sequence[Document], method: Method, budget:
 
 
 def _each_sentence(document: Document, method: Method, measure: Measure, limits: list[int]) -> Result:
-    selection, met = _everything(document), True
+    choices, met = _everything(document), True
     for whole, limit in zip(document.wholes, limits, strict=True):
         if measure.count(_source(document, whole)) > limit:
-            met &= _shorten(document, whole, selection, method, measure, limit) <= limit
-    return _result(document, selection, met)
+            met &= _shorten(document, whole, choices, method, measure, limit) <= limit
+    return _result(document, choices, met)
 
 
 def _shorten(
-    document: Document, whole: range, selection: Selection, method: Method, measure: Measure, limit: int
+    document: Document, whole: range, choices: Choices, method: Method, measure: Measure, limit: int
 ) -> int:
-    """Set one sentence's part of `selection`, and return its length."""
+    """Set one sentence's part of `choices`, and return its length."""
     proposals, offers = _offers(document, whole, method, measure)
     # Of an overlong sentence, the pieces with its start, its closing mark or a quotation's end stay.
     for at, sentence in enumerate(document.sentences[whole.start : whole.stop]):
@@ -158,13 +167,15 @@ def _shorten(
             offers[at] = replace(offers[at], required=True)
 
     def count(rows: list[int]) -> int:
-        selection[whole.start : whole.stop] = _masks(proposals, rows)
+        choices[whole.start : whole.stop] = own = _choose(proposals, rows)
+        selection = dict(zip(whole, _masks(own), strict=True))
         return measure.count(render_sentence(document, whole, tidy(document, selection, whole)[0]))
 
     return count(_recount(offers, [], measure, limit, count))
 
 
-def _result(document: Document, selection: Selection, met: bool, verbatim: bool = True) -> Result:
+def _result(document: Document, choices: Choices, met: bool, verbatim: bool = True) -> Result:
+    selection = _masks(choices)
     kept: Kept = tidy(document, selection)
     untouched = verbatim and bool(selection) and all(mask and all(mask) for mask in selection)
     sentences = [
@@ -172,7 +183,7 @@ def _result(document: Document, selection: Selection, met: bool, verbatim: bool 
             start=document.sentences[whole[0]].start,
             end=document.sentences[whole[-1]].end,
             spans=spans_of(document.text, units),
-            flags=[],
+            flags=_flags(choices[whole.start : whole.stop]),
         )
         for whole, units in zip(document.wholes, kept, strict=True)
     ]
@@ -181,6 +192,6 @@ def _result(document: Document, selection: Selection, met: bool, verbatim: bool 
         source=document.text,
         spans=spans_of(document.text, [unit for units in kept for unit in units]),
         budget_met=met,
-        flags=[],
+        flags=_flags(choices),
         sentences=sentences,
     )

@@ -9,7 +9,7 @@ import numpy as np
 
 from tersely.compressor import Compressor
 from tersely.errors import UsageError
-from tersely.methods import BASELINES, model_method
+from tersely.methods import BASELINES, WITH_LANGUAGE_MODEL, model_method
 from tersely.pairs.hashes import read_hashes, sentence_hash
 
 
@@ -41,6 +41,7 @@ def make_systems(
     pretokenized: bool,
     spacy_model: str | None,
     seed: int,
+    language_model: str | None = None,
 ) -> list[System]:
     """`models` and `files` are names with their paths."""
     names = [*methods, *(name for name, _ in (*models, *files))]
@@ -56,11 +57,12 @@ def make_systems(
             # Guards would lend a baseline some of the grammar that it is there to be without.
             guards=guards and method not in BASELINES,
             pretokenized=pretokenized,
+            language_model=language_model if method in WITH_LANGUAGE_MODEL else None,
             spacy_model=spacy_model,
             options={"seed": seed} if method == "random" else None,
         )
 
-    return [
+    systems = [
         *(System(method, compressor(method, None)) for method in methods),
         *(
             System(name, compressor(model_method(Path(folder).expanduser()), folder))
@@ -68,6 +70,9 @@ def make_systems(
         ),
         *(System(name, file=file) for name, file in files),
     ]
+    if language_model is not None and not any(system.settings.get("language_model") for system in systems):
+        raise UsageError("None of these systems reads a language model. Leave --language-model out.")
+    return systems
 
 
 def fingerprints(systems: Iterable[System]) -> dict[str, str]:

@@ -22,6 +22,7 @@ class _Entry:
     trainer: str | None = None  # a module with a function `train`
     training_options: Mapping[str, Any] = field(default_factory=dict)
     options: Mapping[str, Any] = field(default_factory=dict)
+    language_model: bool = False  # whether it reads one
 
 
 _METHODS = {
@@ -37,6 +38,7 @@ _METHODS = {
 }
 NAMES = tuple(_METHODS)
 BASELINES = ("keep-all", "lead", "random")
+WITH_LANGUAGE_MODEL = tuple(name for name, entry in _METHODS.items() if entry.language_model)
 
 
 def check_options(name: str, options: Mapping[str, Any] | None) -> dict[str, Any]:
@@ -51,7 +53,7 @@ def check_options(name: str, options: Mapping[str, Any] | None) -> dict[str, Any
             raise UsageError(
                 f"The method {name} has no option {key!r}. It has {', '.join(defaults) or 'none'}."
             )
-        if type(value) is not type(defaults[key]):
+        if type(value) is not type(defaults[key]) and (type(value), type(defaults[key])) != (int, float):
             raise UsageError(
                 f"The option {key} is {value!r}. It must be of type {type(defaults[key]).__name__}."
             )
@@ -70,6 +72,20 @@ def find_model(name: str, folder: str | None) -> ModelFolder | None:
     if model.method != name:
         raise UsageError(f"The model in {model.path} is for the method {model.method}, not {name}.")
     return model
+
+
+def find_language_model(name: str, path: str | PathLike[str] | None) -> str | None:
+    """An absolute path, which holds in a worker too."""
+    if path is None:
+        return None
+    if name not in WITH_LANGUAGE_MODEL:
+        raise UsageError(
+            f"The method {name} reads no language model. Leave it out, or choose another method."
+        )
+    place = Path(path).expanduser().absolute()
+    if not place.exists():
+        raise UsageError(f"language_model is {str(path)!r}, which doesn't exist. Check the path.")
+    return str(place)
 
 
 def model_method(folder: str | PathLike[str]) -> str:

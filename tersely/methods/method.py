@@ -1,9 +1,9 @@
 """What every method gives: a sentence's best compression of each length, under its constraints."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,12 +13,27 @@ from tersely.decoders.frontier import Frontier
 from tersely.methods.model_folder import ModelFolder
 from tersely.syntax.sentence import Sentence
 
+RELAXED, TIMED_OUT = "relaxed", "timed-out"
+
+
+class Choice(NamedTuple):
+    keep: list[bool]
+    flags: tuple[str, ...] = ()
+
 
 @dataclass(frozen=True, slots=True)
 class Proposal:
     frontier: Frontier
     preferred: int  # the row to take when there is no budget
     keep_chances: NDArray[np.float64] | None = None  # for each unit, where the method has probabilities
+    # For a method that flags its rows, or that solves only those that are chosen. It must repeat its answers.
+    settle: Callable[[int | None], Choice] | None = None
+
+    def choose(self, row: int | None) -> Choice:
+        """A row of the frontier, or None where there is no budget."""
+        if self.settle:
+            return self.settle(row)
+        return Choice(self.frontier.masks[self.preferred if row is None else row].tolist())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +42,7 @@ class Setup:
     style: str
     guards: bool
     options: dict[str, Any]
+    language_model: str | None = None  # a path; None is the shipped one
 
 
 class Method(ABC):
@@ -34,6 +50,10 @@ class Method(ABC):
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
+
+    def within(self, sentences: Sequence[Sentence]) -> "Method":
+        """The method for these sentences, which share a budget. One that reads context returns a copy."""
+        return self
 
     @abstractmethod
     def propose(

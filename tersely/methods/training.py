@@ -25,6 +25,7 @@ class TrainingRun:
     parser: Parser
     work: Path  # outlives a run that is killed
     report: Callable[[str, int, int], None]  # a step's name, and how much of it is done
+    language_model: str | None = None  # a path; None is the shipped one
 
 
 @dataclass(frozen=True)
