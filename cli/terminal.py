@@ -10,8 +10,8 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u206
 # The library's messages use Python's names. In quotation marks or a path, such a word is the user's own.
 _PYTHON_NAME = re.compile(
     r"""(?<![^\s(])(?:
-        (?:max_words|max_chars|spacy_model|tsv_quoting|(?:text|id)_field)(?=[,.]?(?:\s|$))
-        | (?:rate|scope|style|method|protect|workers)(?=\ is\ |\ and\ max_)
+        (?:max_words|max_chars|spacy_model|tsv_quoting|(?:text|id|article|abstract)_field)(?=[,.]?(?:\s|$))
+        | (?:rate|scope|style|method|protect|workers|max_substitutions|min_overlap)(?=\ is\ |\ and\ max_)
     )""",
     re.VERBOSE,
 )

@@ -113,7 +113,8 @@ class BatchReader:
         for field in self._collection.fields:
             name = self._member.fields[field.name]
             try:
-                values[FIELD_PREFIX + field.name] = field.convert(_required(record, name))
+                value = _required(record, name) if field.required else record.fields.get(name)
+                values[FIELD_PREFIX + field.name] = field.convert(value)
             except InputError as error:
                 content = as_text(record.fields)[:MAX_REJECTED_CHARACTERS]
                 return row | {"content": content, "reason": str(error)}

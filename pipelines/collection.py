@@ -22,6 +22,7 @@ class Field:
     input_name: str
     type: pa.DataType
     convert: Callable[[Any], Any]
+    required: bool = True  # if not, `convert` gets None from a row that lacks it
 
 
 @dataclass(frozen=True, kw_only=True)

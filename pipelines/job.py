@@ -18,6 +18,7 @@ import pyarrow.parquet as pq
 import tersely
 from tersely.errors import InputError, TerselyError
 from tersely.pipelines.collection import Collection
+from tersely.pipelines.combining import Combine, combine_parts
 from tersely.pipelines.parts import Part, cut_parts
 from tersely.pipelines.progress import Progress
 from tersely.pipelines.result_folder import ResultFolder
@@ -44,6 +45,7 @@ class Job:
     process: Callable[[Rows], Output]
     # Given a reader of the finished tables (table, columns), makes the files that lie beside them.
     summarize: Callable[[Callable[[str, list[str]], pa.Table]], dict[str, bytes]] | None = None
+    combine: Combine | None = None  # where the tables themselves depend on all the parts
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,8 @@ def run_parts(job: Job, feed: Feed, folder: ResultFolder, runner: Runner, progre
         if not counts["rows_written"]:
             raise _nothing_written(counts["rows_read"], files, folder)
         summaries = job.summarize(partial(_read_table, folder, files)) if job.summarize else {}
+        if job.combine:
+            counts, files, summaries = combine_parts(job.combine, folder, counts, files)
         manifest = Manifest(
             command=job.command,
             created=datetime.now(UTC).replace(microsecond=0),

@@ -9,14 +9,14 @@ from tersely.syntax.enclosures import pair_marks
 from tersely.syntax.units import Kind, Unit, split_tokens, split_units
 
 
-def split_sentences(text: str, *, pretokenized: bool = False, whole: bool = False) -> Iterator[list[Unit]]:
-    """Each sentence's units. A pretokenized line is one sentence; so is any block, if `whole`."""
+def split_sentences(text: str, *, pretokenized: bool = False) -> Iterator[list[Unit]]:
+    """Each sentence's units. A pretokenized line is one sentence."""
     blocks = split_lines(text) if pretokenized else split_blocks(text)
     split = split_tokens if pretokenized else split_units
     contents = [units for block in blocks if (units := split(text, block.start, block.end))]
     pair_marks(contents)
     for units in contents:
-        if pretokenized or whole:
+        if pretokenized:
             yield units
             continue
         # Of the boundaries that the parser would decide, those after a full stop are mostly real.

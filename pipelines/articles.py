@@ -1,0 +1,154 @@
+"""Articles with their abstracts, from one table or from separate files joined by id."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import pyarrow as pa
+
+from tersely.errors import InputError, UsageError
+from tersely.mining.texts import as_texts
+from tersely.pipelines.batches import BatchReader, part_schema
+from tersely.pipelines.collection import Collection, Field, ReadOptions, open_collection
+from tersely.pipelines.job import Feed
+from tersely.pipelines.parts import Part, cut_parts
+from tersely.pipelines.progress import Progress
+from tersely.pipelines.source import survey
+from tersely.records import find_field
+from tersely.records.files import Format, find_format
+from tersely.transforms import storage
+from tersely.transforms.rows import FIELD_PREFIX
+from tersely.transforms.work_folder import encode_rows
+
+_TEXTS = pa.list_(pa.string())
+_ABSTRACT = FIELD_PREFIX + "abstract"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ArticleFields:
+    article_field: str = "article"
+    abstract_field: str = "abstract"
+    id_field: str | None = None
+    tsv_quoting: str = "auto"
+
+
+def feed_articles(
+    paths: Sequence[str], abstract_paths: Sequence[str], names: ArticleFields, progress: Progress
+) -> tuple[Feed, Counter[str]]:
+    """The feed, and counts of the join, which are whole once the feed is cut."""
+    article = Field("article", names.article_field, _TEXTS, partial(as_texts, "article"))
+    abstract = Field("abstract", names.abstract_field, _TEXTS, partial(as_texts, "abstract"), required=False)
+    reading = ReadOptions(id_field=names.id_field, columns=(), tsv_quoting=names.tsv_quoting)
+    if not abstract_paths:
+        try:
+            both = open_collection(paths, [article, abstract], reading, progress)
+        except UsageError as error:
+            paths, abstract_paths = _tell_apart(paths, names, error)
+        else:
+            if names.article_field == names.abstract_field:
+                raise UsageError(
+                    f"Article and abstract are both the field {names.article_field!r}. Name two."
+                )
+            return _feed(partial(cut_parts, both, progress=progress), both), Counter()
+    # A folder of articles may hold the file of abstracts too.
+    taken = set(map(storage.resolve, abstract_paths))
+    paths = [path for path in paths if storage.resolve(path) not in taken] or paths
+    articles = open_collection(paths, [article], reading, progress)
+    abstracts = open_collection(abstract_paths, [abstract], reading, progress)
+    join = _Join(articles, abstracts, progress)
+    return _feed(join.cut, articles, abstracts), join.counts
+
+
+def _feed(cut: Any, *collections: Collection) -> Feed:
+    inputs = [member.source.describe() for one in collections for member in one.members]
+    return Feed(cut, collections[0].stored_id_type, inputs)
+
+
+def _tell_apart(paths: Sequence[str], names: ArticleFields, error: UsageError) -> tuple[list[str], list[str]]:
+    """The files of articles and those of abstracts, where each has just one of the two fields."""
+    if any(find_format(path) is Format.TEXT for path in paths):
+        raise UsageError(f"{error} If the abstracts are in files of their own, name them with --abstracts.")
+    wanted = [names.article_field, names.abstract_field]
+    sides: dict[tuple[bool, ...], list[str]] = {}
+    for path in paths:
+        if columns := survey(path, wanted, names.tsv_quoting).columns:
+            sides.setdefault(tuple(bool(find_field(name, columns)) for name in wanted), []).append(path)
+    if sides.keys() != {(True, False), (False, True)}:
+        raise error
+    return sides[True, False], sides[False, True]
+
+
+class _Join:
+    """Abstracts are short, so the driver holds them all, and the articles stream past."""
+
+    def __init__(self, articles: Collection, abstracts: Collection, progress: Progress) -> None:
+        self.counts = Counter(abstracts_without_article=0)
+        self._articles, self._abstracts, self._progress = articles, abstracts, progress
+        self._text_files = set()
+        for member in (*articles.members, *abstracts.members):
+            if member.source.format is Format.TEXT:
+                self._text_files.add(member.source.name)
+            elif member.id_field is None and member.source.columns:
+                raise UsageError(
+                    f"{member.source.name} has no field 'id' to join articles and abstracts by. "
+                    "Name one with id_field."
+                )
+
+    def cut(self, job_key: bytes) -> Iterator[tuple[Part, bytes]]:
+        def named(table: pa.Table, weight: int) -> tuple[Part, bytes]:
+            content = encode_rows(table)
+            return Part(hashlib.sha256(job_key + content).hexdigest()[:32], len(table), weight), content
+
+        abstracts, unreadable = self._read_abstracts()
+        joined, example = set(), None
+        for part, content in cut_parts(self._articles, job_key, self._progress):
+            table = pa.ipc.open_stream(content).read_all()
+            keys = [self._key(row) for row in table.select(["id", "file"]).to_pylist()]
+            joined.update(key for key in keys if key in abstracts)
+            example = example or keys[0]
+            column = pa.array([abstracts.get(key, []) for key in keys], _TEXTS)
+            yield named(table.append_column(_ABSTRACT, column), part.weight)
+        if abstracts and example and not joined:
+            raise InputError(
+                f"No article has the id of any abstract. An article's is {example!r}, and an abstract's is "
+                f"{next(iter(abstracts))!r}. Name the field that they share with id_field."
+            )
+        self.counts["abstracts_without_article"] = len(abstracts) - len(joined)
+        if unreadable:
+            schema = part_schema(self._articles).append(pa.field(_ABSTRACT, _TEXTS))
+            yield named(pa.Table.from_pylist(unreadable, schema), 0)
+
+    def _read_abstracts(self) -> tuple[dict[str | None, list[str]], list[dict[str, Any]]]:
+        """Rows with one id are one abstract. An unreadable row keeps an id that fits the id column."""
+        abstracts: dict[str | None, list[str]] = {}
+        unreadable = []
+        schema = part_schema(self._abstracts)
+        for member in self._abstracts.members:
+            for batch in BatchReader(self._abstracts, member, schema):
+                for row in batch.to_pylist():
+                    if row["reason"] is None and self._key(row) is None:
+                        row |= {"reason": "It has no id to join by.", "content": "\n".join(row[_ABSTRACT])}
+                    if row["reason"] is None:
+                        abstracts.setdefault(self._key(row), []).extend(row[_ABSTRACT])
+                    else:
+                        unreadable.append(row | {"id": _cast(row["id"], self._articles.stored_id_type)})
+        return abstracts, unreadable
+
+    def _key(self, row: dict[str, Any]) -> str | None:
+        """Ids are compared as text, since CSV has no numbers. A text file's is its name, less the suffix."""
+        if row["file"] in self._text_files:
+            return storage.base_name(row["file"]).removesuffix(".gz").rpartition(".")[0]
+        value = row["id"]
+        if isinstance(value, float) and value.is_integer():  # pandas, after a missing value
+            value = int(value)
+        return None if value is None else str(value).strip() or None
+
+
+def _cast(value: Any, type: pa.DataType) -> Any:
+    try:
+        return pa.scalar(value).cast(type).as_py()
+    except (pa.ArrowException, OverflowError):
+        return None

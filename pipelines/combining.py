@@ -1,0 +1,47 @@
+"""A job's last step, where its result depends on all the parts together."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from tersely.pipelines.result_folder import ResultFolder
+from tersely.transforms import storage
+from tersely.transforms.work_folder import encode_rows, table_file_name
+
+# Given a table's name, its parts, one at a time.
+ReadParts = Callable[[str], Iterator[pa.Table]]
+
+
+@dataclass(frozen=True)
+class Combined:
+    """Each of `tables` replaces what the parts wrote under its name. One with no pieces is not published."""
+
+    tables: dict[str, Iterable[pa.Table]] = field(default_factory=dict)
+    counts: dict[str, int] = field(default_factory=dict)
+    summaries: dict[str, bytes] = field(default_factory=dict)
+
+
+Combine = Callable[[ReadParts, dict[str, int]], Combined]
+
+
+def combine_parts(
+    combine: Combine, folder: ResultFolder, counts: dict[str, int], files: list[str]
+) -> tuple[dict[str, int], list[str], dict[str, bytes]]:
+    """The result's counts, table files and summaries. The parts stay as they are, so this can be repeated."""
+
+    def read(table: str) -> Iterator[pa.Table]:
+        for file in files:
+            if file.startswith(f"{table}/"):
+                yield pq.ParquetFile(pa.BufferReader(storage.read(folder.stored_path(file)))).read()
+
+    combined = combine(read, counts)
+    published = [file for file in files if file.partition("/")[0] not in combined.tables]
+    for table, pieces in combined.tables.items():
+        for number, piece in enumerate(pieces):
+            name = hashlib.sha256(b"%d " % number + encode_rows(piece)).hexdigest()[:32]
+            folder.work.write_table(table, name, piece)
+            published.append(f"{table}/{table_file_name(name)}")
+    return counts | combined.counts, sorted(published), combined.summaries
