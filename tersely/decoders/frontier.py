@@ -16,7 +16,7 @@ class Frontier:
     penalties: NDArray[np.float64]  # of the soft clauses that each row breaks; its score has paid them
 
     def strain(self) -> NDArray[np.float64]:
-        """How far each score, penalties apart, lies under their concave envelope: how awkward that length is."""
+        """How awkward each length is: the gap from its score, penalties apart, to the concave envelope."""
         scores = self.scores + self.penalties
         hull: list[tuple[int, float]] = []
         for cost, score in zip(self.costs.tolist(), scores.tolist(), strict=True):
@@ -26,4 +26,4 @@ class Frontier:
                     break
                 hull.pop()
             hull.append((cost, score))
-        return np.interp(self.costs, *zip(*hull, strict=True)) - scores
+        return np.interp(self.costs, [x for x, _ in hull], [y for _, y in hull]) - scores

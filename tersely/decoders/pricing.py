@@ -1,4 +1,4 @@
-"""Share a budget too large for the exact knapsack: bisect on a price, and settle the closest calls exactly."""
+"""Share a budget too large for the knapsack: bisect on a price, and settle the closest calls exactly."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -101,7 +101,9 @@ def _settle(
             places += [*core, *loose]
         elif chosen[first] != DROPPED:
             some = [at for at in core if free[at]]
-            calls.append(Bundle(*([market.members[at] for at in part] for part in (some, loose)), True))
+            calls.append(
+                Bundle([market.members[at] for at in some], [market.members[at] for at in loose], True)
+            )
             places += [*some, *loose]
     if calls:
         chosen[places] = DROPPED

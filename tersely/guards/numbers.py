@@ -51,8 +51,8 @@ def guard_numbers(tree: WordTree, constraints: Constraints) -> None:
             constraints.tie((at - 1, at), "number")
         if tree.relations[at] in ("nummod", "quantmod") and not _is_year(tree.words[at]):
             constraints.need(tree.heads[at], at, "number")
-        for bound in tree.dependents(at, ("quantmod",)):
-            constraints.need(at, bound, "number")
+        for modifier in tree.dependents(at, ("quantmod",)):
+            constraints.need(at, modifier, "number")
         # A range or a score in tokenized text: "3 - 1".
         if tree.word(at + 1) in ("-", "--", ":") and at + 2 in numbers:
             constraints.tie((at, at + 1, at + 2), "number")

@@ -3,7 +3,7 @@
 from bisect import bisect
 
 from tersely.constraints import Constraints
-from tersely.guards.promotion import promotable_clause
+from tersely.guards.promotion import is_middle_conjunct, promotable_clause
 from tersely.guards.tree import SUBJECTS, WordTree
 from tersely.syntax.units import Kind
 
@@ -60,7 +60,9 @@ def _hold_separator(tree: WordTree, constraints: Constraints, mark: int, before:
         phrase = starting[-1]
         relation = tree.relations[phrase]
         if tree.heads[phrase] < phrase:
-            if relation != "cc" or not owners:
+            if relation == "cc" and is_middle_conjunct(tree, tree.heads[phrase]):
+                owners.append((tree.heads[phrase],))  # the serial comma
+            elif relation != "cc" or not owners:
                 owners.append((_owner(tree, phrase),))
         elif relation not in SUBJECTS and relation not in _BEFORE_NOUN and tree.is_set_off(phrase):
             owners.append((phrase,))

@@ -94,7 +94,8 @@ class Parser:
         if passage.dateline:  # parsed with its sentence, it would be taken for the subject or the root
             marks[passage.dateline] = STARTS
         columns[np.roll(ends_unit, 1), 1] = marks
-        return doc.from_array(["SPACY", "SENT_START"], columns.view(np.uint64)), owners.tolist()
+        doc.from_array(["SPACY", "SENT_START"], columns.view(np.uint64))  # type: ignore[arg-type]
+        return doc, owners.tolist()
 
 
 @cache

@@ -64,13 +64,15 @@ def plan_batches(corpora: list[list[Example]], epochs: int, seed: int) -> list[l
         ]
         timed += [((index + 0.5) / count, example) for index, example in enumerate(shown[:count])]
     stream = [example for _, example in sorted(timed, key=lambda entry: entry[0])]
+    # A few hundred pairs need small batches, or there would be too few steps to learn them.
+    pieces = min(max(sum(len(one.encoded.pieces) for one in stream) // 200, 192), _BATCH_PIECES)
     batches: list[list[Example]] = []
     for start in range(0, len(stream), _SORTED_TOGETHER):
         pool: list[list[Example]] = [[]]
         for example in sorted(
             stream[start : start + _SORTED_TOGETHER], key=lambda one: len(one.encoded.pieces)
         ):
-            if (len(pool[-1]) + 1) * len(example.encoded.pieces) > _BATCH_PIECES:
+            if pool[-1] and (len(pool[-1]) + 1) * len(example.encoded.pieces) > pieces:
                 pool.append([])
             pool[-1].append(example)
         batches += chance.sample(pool, len(pool))

@@ -21,7 +21,7 @@ from tersely.pairs.labels import label_pairs
 
 _BASE_FILES = ["config.json", "model.safetensors", VOCABULARY]
 _BASE_LAYERS = 3
-_BASE_RATE, _ADAPTING_RATE = 2e-4, 6e-5
+_BASE_RATE, _ADAPTING_RATE = 2e-4, 1e-4
 _PARSED_TOGETHER = 500
 
 

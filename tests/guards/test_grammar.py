@@ -1,0 +1,80 @@
+"""What the guards allow and forbid, on sentences that the parser gets right."""
+
+import numpy as np
+import pytest
+
+import tersely
+from tersely.constraints import HARD
+from tersely.guards.articles import article_for
+
+
+def broken(marked):
+    """The reasons of the hard clauses that dropping the [bracketed] parts would break."""
+    text, dropped, inside = "", set(), False
+    for character in marked:
+        if character in "[]":
+            inside = character == "["
+        else:
+            dropped |= {len(text)} if inside else set()
+            text += character
+    (document,) = tersely.Compressor(method="lead")._parse([text])
+    (sentence,) = document.sentences
+    keep = np.array([unit.start not in dropped for unit in sentence.units])
+    return {one.reason for one in document.constrain(sentence) if one.penalty == HARD and not one.holds(keep)}
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "[Officials said on Monday that] the bridge will close.",
+        "The bridge will close[, officials said].",
+        "Officials said [that] the bridge will close.",
+        "[On Monday,] the mayor[, a keen cyclist,] opened the [new] path.",
+        "She bought apples[, pears] and plums.",
+        "She bought apples[, pears,] and plums.",
+        "He washed the car [and painted the fence].",
+        "[Prime Minister] Ann Lee resigned.",
+        "The plan [(a costly one)] failed.",
+        'He wrote a book [called "Night Trains"].',
+        "They built an [enormous] engine.",
+        "[LONDON (Reuters) --] The pound fell sharply.",
+    ],
+)
+def test_allowed(marked):
+    assert broken(marked) == set()
+
+
+@pytest.mark.parametrize(
+    ("marked", "reason"),
+    [
+        ("[Officials denied that] the bridge will close.", "root"),
+        ("[Officials said] that the bridge will close.", "promotion"),
+        ("[The mayor said] he will resign.", "root"),
+        ('"The plan is a disgrace[," she said].', "root"),
+        ("The mayor opened [the path].", "argument"),
+        ("The shop is [in the town].", "argument"),
+        ("She bought a number [of books].", "argument"),
+        ("The man [who] called was angry.", "relative"),
+        ("She bought apples, pears [and plums].", "coordination"),
+        ("Take the bus [or the train].", "coordination"),
+        ("The cat [and the dog] are asleep.", "coordination"),
+        ("The mayor, a keen cyclist[,] opened the path.", "punctuation"),
+        ("The mayor, [a keen cyclist,] opened the path.", "punctuation"),
+        ("They built an [enormous] bridge.", "article"),
+        ("Prime Minister [Ann] Lee resigned.", "name"),
+    ],
+)
+def test_forbidden(marked, reason):
+    assert reason in broken(marked)
+
+
+@pytest.mark.parametrize(
+    ("article", "words"),
+    [
+        ("an", "apple hour honest 8-hour 11th 18-year-old umbrella unusual ugly $8 idea Oxford"),
+        ("a", "book house European one-off university useful 100-year 1980s year BBC"),
+        (None, "FBI NATO historic x-ray élan"),
+    ],
+)
+def test_article_for(article, words):
+    assert {word: article_for(word) for word in words.split()} == dict.fromkeys(words.split(), article)
