@@ -29,6 +29,7 @@ class Pair:
     position: int | None = None
     keep: tuple[bool, ...] | None = None  # for each token of `text`, where the file says
     tags: tuple[str, ...] | None = None
+    abstract_sentence: str | None = None  # of a mined pair: the compression, with its substitutions
 
 
 def find_layout(names: Iterable[str]) -> tuple[str, str]:
@@ -62,7 +63,9 @@ def parse_pair(fields: Mapping[str, Any]) -> Pair:
         kept = " ".join(token for token, stays in zip(tokens, keep, strict=True) if stays)
         tags = value("pos")
         tags = tuple(map(str, tags)) if isinstance(tags, list) and len(tags) == len(tokens) else None
-        return Pair(as_text("tokens", " ".join(tokens)), (kept,), doc_id, position, keep, tags)
+        abstract = value("abstract_sentence")
+        abstract = abstract.strip() if isinstance(abstract, str) else None
+        return Pair(as_text("tokens", " ".join(tokens)), (kept,), doc_id, position, keep, tags, abstract)
     if layout[0] == "graph":
         if not isinstance(source, dict) or not isinstance(target, dict):
             raise InputError("Its graph and compression are not JSON objects.")
