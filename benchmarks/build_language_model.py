@@ -9,7 +9,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 
 from tersely.language_model.arpa import write_arpa
-from tersely.language_model.counting import count_ngrams, split_words
+from tersely.language_model.counting import count_ngrams, split_words, sum_counts
 from tersely.language_model.kneser_ney import estimate
 from tersely.language_model.loading import SHIPPED_ARPA, SHIPPED_FOLDER, SHIPPED_FREQUENCIES
 from tersely.methods.model_folder import describe_model
@@ -32,7 +32,7 @@ def main() -> None:
     parser.add_argument("-o", "--output", type=Path, default=SHIPPED_FOLDER)
     arguments = parser.parse_args()
     sentences = [words for text in read_texts(arguments.open_text) for words in split_words(text)]
-    made = estimate(count_ngrams(sentences, ORDER), ORDER, prune=PRUNE, min_count=MIN_COUNT)
+    made = estimate(sum_counts([count_ngrams(sentences, ORDER)], ORDER), prune=PRUNE, min_count=MIN_COUNT)
     folder = arguments.output
     folder.mkdir(parents=True, exist_ok=True)
     (folder / SHIPPED_ARPA).write_bytes(gzip.compress(b"".join(write_arpa(made.ngrams, decimals=5)), mtime=0))

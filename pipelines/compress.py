@@ -34,7 +34,7 @@ def compress_collection(
     progress: Progress,
 ) -> Manifest:
     paths = find_files(inputs, folder.path, progress)
-    collection = open_collection(paths, [Field("text", text_field, pa.string(), _as_text)], reading, progress)
+    collection = open_collection(paths, [Field("text", text_field, pa.string(), as_text)], reading, progress)
     schemas = {"documents": documents_schema(collection.stored_id_type, collection.others)}
     if sentences:
         schemas["sentences"] = sentences_schema(collection.stored_id_type)
@@ -50,7 +50,7 @@ def compress_collection(
     return run_job(job, collection, folder, runner, progress)
 
 
-def _as_text(value: Any) -> str:
+def as_text(value: Any) -> str:
     if isinstance(value, bytes):  # Older Parquet writers store strings as plain binary.
         try:
             value = value.decode("utf-8")

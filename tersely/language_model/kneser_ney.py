@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tersely.language_model.counting import NGramCounts, merge_rows
 from tersely.language_model.ngrams import END, START, UNKNOWN, Ids, Level, NGrams, Reals
 
 FALLBACK_DISCOUNTS = (0.5, 1.0, 1.5)
@@ -35,15 +36,12 @@ class _Counted:
     adjusted: Ids
 
 
-def estimate(counts: pa.Table, order: int, *, prune: int = 0, min_count: int = 1) -> Estimate:
-    """`counts` is what `count_ngrams` gives, or several such tables end to end.
-
-    Words seen under `min_count` times become <unk>. Longer n-grams seen `prune` times or fewer are left out.
-    """
-    vocabulary, grams, frequencies = _number_words(counts, order, min_count)
+def estimate(counts: NGramCounts, *, prune: int = 0, min_count: int = 1) -> Estimate:
+    """Words seen under `min_count` times become <unk>. Longer n-grams seen `prune` times or fewer go."""
+    vocabulary, ids, frequencies = _choose_vocabulary(counts, min_count)
     model = NGrams(vocabulary, [])
     discounts, fallback_orders = [], []
-    for size, counted in enumerate(_adjust(grams, counts["count"].to_numpy(), len(vocabulary)), 1):
+    for size, counted in enumerate(_adjust(ids[counts.grams], counts.counts, len(vocabulary)), 1):
         found = find_discounts(counted.adjusted)
         if found is None:
             fallback_orders.append(size)
@@ -66,39 +64,30 @@ def find_discounts(adjusted: Ids) -> tuple[float, ...] | None:
     return found if min(found) > 0 else None
 
 
-def _number_words(counts: pa.Table, order: int, min_count: int) -> tuple[list[str], Ids, pa.Table]:
-    """Ids follow the words' spelling, so the model doesn't depend on the order of the input."""
-    encoded = pc.dictionary_encode(pc.list_flatten(pc.split_pattern(counts["ngram"], " "))).combine_chunks()
-    grams = encoded.indices.to_numpy().reshape(-1, order)
-    seen = np.bincount(grams[:, -1], counts["count"].to_numpy(), len(encoded.dictionary)).astype(np.int64)
-    words = pa.table({"word": encoded.dictionary, "count": seen})
-    words = words.filter(~pc.field("word").isin(_RESERVED))
+def _choose_vocabulary(counts: NGramCounts, min_count: int) -> tuple[list[str], Ids, pa.Table]:
+    """The vocabulary, each counted word's id in it, and the frequencies.
+
+    Ids follow the words' spelling, so the model doesn't depend on the order of the input.
+    """
+    seen = np.bincount(counts.grams[:, -1], counts.counts, len(counts.words)).astype(np.int64)
+    words = pa.table({"word": counts.words, "count": seen}).filter(~pc.field("word").isin(_RESERVED))
     vocabulary = _RESERVED + sorted(words.filter(pc.field("count") >= min_count)["word"].to_pylist())
-    ids = pc.index_in(encoded.dictionary, pa.array(vocabulary)).fill_null(_RESERVED.index(UNKNOWN))
-    frequencies = words.sort_by([("count", "descending"), ("word", "ascending")])
-    return vocabulary, ids.to_numpy().astype(np.int64)[grams], frequencies
+    ids = pc.index_in(pa.array(counts.words), pa.array(vocabulary)).fill_null(_RESERVED.index(UNKNOWN))
+    return vocabulary, ids.to_numpy(), words.sort_by([("count", "descending"), ("word", "ascending")])
 
 
 def _adjust(grams: Ids, plain: Ids, vocabulary_size: int) -> list[_Counted]:
     """The counts of every order, lowest first."""
-    grams, plain, _ = _merge(grams, plain)
+    grams, plain, _ = merge_rows(grams, plain)
     adjusted, levels = plain, []
     while grams.shape[1] > 1:
         real = grams[:, 1] != _START_ID  # the rest are shorter n-grams, padded
         levels.append(_Counted(grams[real], plain[real], adjusted[real]))
-        grams, plain, extensions = _merge(grams[:, 1:], plain)
+        grams, plain, extensions = merge_rows(grams[:, 1:], plain)
         adjusted = np.where(grams[:, 0] == _START_ID, plain, extensions)
     every = np.zeros(vocabulary_size, np.int64)
     every[grams[:, 0]] = adjusted
     return [_Counted(np.arange(vocabulary_size)[:, None], every, every), *reversed(levels)]
-
-
-def _merge(grams: Ids, counts: Ids) -> tuple[Ids, Ids, Ids]:
-    """The distinct rows in order, the sum of each one's counts, and how often each stood there."""
-    ranks = np.lexsort(grams.T[::-1])
-    grams = grams[ranks]
-    firsts = np.flatnonzero(np.r_[True, (grams[1:] != grams[:-1]).any(1)])
-    return grams[firsts], np.add.reduceat(counts[ranks], firsts), np.diff(firsts, append=len(grams))
 
 
 def _add_unigrams(model: NGrams, adjusted: Ids, shares: Reals) -> None:
