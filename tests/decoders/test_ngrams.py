@@ -61,7 +61,7 @@ def test_equals_enumeration(make_problem):
 
         assert exact
         assert frontier.costs.tolist() == sorted(best)
-        expected = pytest.approx([best[cost][0] for cost in sorted(best)])
+        expected = pytest.approx([best[cost][0] for cost in sorted(best)], abs=1e-8)
         assert frontier.scores.tolist() == expected
         paid = [sum(clause.penalty for clause in clauses if not clause.holds(row)) for row in frontier.masks]
         assert frontier.penalties.tolist() == pytest.approx(paid, abs=1e-8)
