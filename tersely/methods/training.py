@@ -32,3 +32,12 @@ class TrainingRun:
 class Trained:
     files: dict[str, bytes]
     record: dict[str, Any]  # for model.json and the model card
+
+
+def corpora_by_style(corpora: Sequence[Corpus]) -> list[tuple[list[str], list[Corpus]]]:
+    """Styles, with the corpora that teach them. Styles with the same corpora need only one model."""
+    groups: dict[tuple[int, ...], list[str]] = {}
+    for style in ("edit", "headline"):
+        own = tuple(at for at, corpus in enumerate(corpora) if style in corpus.styles)
+        groups.setdefault(own, []).append(style)
+    return [(styles, [corpora[at] for at in own]) for own, styles in groups.items()]
