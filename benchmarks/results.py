@@ -11,7 +11,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import textwrap
 from pathlib import Path
 
 import pandas as pd
@@ -53,14 +52,23 @@ def run(name: str, data: Path, output: Path) -> None:
         sys.exit(f"The run {name!r} failed. docs/results.md is as it was.")
 
 
+def show_command(name: str) -> str:
+    first, *options = f"tersely {RUNS[name]} -o DIR".split(" -")
+    lines = [first]
+    for option in options:
+        if len(lines[-1] + option) > 100:
+            lines.append(" ")
+        lines[-1] += f" -{option}"
+    return "```\n" + " \\\n".join(lines) + "\n```"
+
+
 def section(name: str, output: Path) -> str:
     """The run's own Markdown, with its command, tests and signatures folded away."""
 
     def blocks(table: str) -> list[str]:
         return (output / f"{table}.md").read_text(encoding="utf-8").strip().split("\n\n")
 
-    lines = textwrap.wrap(f"tersely {RUNS[name]} -o DIR", 100, break_on_hyphens=False, break_long_words=False)
-    folded = ["```\n" + " \\\n  ".join(lines) + "\n```"]
+    folded = [show_command(name)]
     if name == "annotators":
         shown = blocks("corpus") + blocks("agreement")
     else:

@@ -31,9 +31,11 @@ def export_sheets(result: str, folder: ResultFolder, *, sentences: int, raters: 
     inputs: list[InputFile] = []
     source = _open(result, "evaluate", folder, inputs)
     files = [storage.join(result, file) for file in source.files if file.startswith("outputs/")]
-    table = pa.concat_tables(_read_table(path, inputs) for path in files).filter(
-        pc.field("sweep_rate").is_null()
+    # The sheets show the first reference, so at matched length they get the outputs of its length.
+    wanted = pc.field("sweep_rate").is_null() & (
+        pc.field("reference").is_null() | (pc.field("reference") == 1)
     )
+    table = pa.concat_tables(_read_table(path, inputs) for path in files).filter(wanted)
     if not len(table):
         raise UsageError(f"{result} holds no outputs. Run `tersely evaluate` with a --method or --system.")
     order = [system["name"] for system in source.settings["systems"]]

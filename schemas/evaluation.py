@@ -63,12 +63,12 @@ def metric_columns(metrics: Sequence[str]) -> list[str]:
 
 
 def outputs_schema(metrics: Sequence[str]) -> pa.Schema:
-    """A row for each system and pair, and again at each rate of a sweep."""
+    """A row for each system and pair, and again for each matched reference and each rate of a sweep."""
     return versioned(
         "outputs",
         _text("system")
         + _number("sweep_rate")
-        + _count("pair")
+        + _count("pair reference")
         + _text("corpus doc_id")
         + _count("position")
         + _text("text")

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
+from itertools import chain
 from typing import Any
 
 import pyarrow as pa
 
 from tersely.budget import Budget
-from tersely.evaluation.experiment import Case, Experiment, split_documents
+from tersely.evaluation.experiment import Case, Experiment, Trial, split_documents
 from tersely.evaluation.questions import ANSWERS_KEPT, QUESTION_METRICS
 from tersely.evaluation.systems import System
 from tersely.metrics import answers_kept, registry
@@ -56,7 +57,7 @@ class ScorePairs:
         examples = [
             Example(
                 output=row["output"],
-                references=row["references"],
+                references=_targets(row),
                 source=row["text"],
                 pretokenized=pretokenized,
             )
@@ -77,27 +78,24 @@ class ScorePairs:
         for system in experiment.systems if cases else ():
             if system.compressor is None:
                 for case, output in zip(ordered, next(given), strict=True):
-                    yield _row(system, None, case, output, None)
+                    yield _row(system, Trial(), case, output, None)
                 continue
-            for rate in (None, *experiment.sweep):
-                budgets = [
-                    experiment.budget([case.pair for case in document], rate) for document in documents
-                ]
-                results = [
-                    one for some in system.compressor._compress_sentences(texts, budgets) for one in some
-                ]
+            for trial in experiment.trials(max(len(case.pair.compressions) for case in cases)):
+                budgets = [experiment.budget([case.pair for case in one], trial) for one in documents]
+                results = chain.from_iterable(system.compressor._compress_sentences(texts, budgets))
                 for case, result in zip(ordered, results, strict=True):
-                    yield _row(system, rate, case, result.compressed.strip(), result.budget_met)
+                    if (trial.reference or 0) <= len(case.pair.compressions):
+                        yield _row(system, trial, case, result.compressed.strip(), result.budget_met)
 
 
-def _row(system: System, rate: float | None, case: Case, output: str, budget_met: bool | None) -> Row:
-    own = {
-        "system": system.name,
-        "sweep_rate": rate,
-        "pair": case.number,
-        "references": case.pair.compressions,
-    }
-    return pair_fields(case) | own | {"output": output, "budget_met": budget_met}
+def _row(system: System, trial: Trial, case: Case, output: str, budget_met: bool | None) -> Row:
+    own = {"system": system.name, "pair": case.number, "references": case.pair.compressions}
+    return pair_fields(case) | own | trial._asdict() | {"output": output, "budget_met": budget_met}
+
+
+def _targets(row: Row) -> Sequence[str]:
+    """An output made to the length of one reference is scored against that one."""
+    return row["references"] if row["reference"] is None else [row["references"][row["reference"] - 1]]
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from tersely.budget import Budget
 from tersely.errors import UsageError
@@ -23,6 +23,11 @@ class Case:
     @property
     def document(self) -> tuple[str | None, str | int]:
         return self.corpus, self.number if self.pair.doc_id is None else self.pair.doc_id
+
+
+class Trial(NamedTuple):
+    sweep_rate: float | None = None
+    reference: int | None = None  # the one whose length is matched, from 1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,21 +65,24 @@ class Experiment:
             "seed": self.resampling.seed,
         }
 
-    def budget(self, document: Sequence[Pair], sweep_rate: float | None) -> Budget:
-        if self.match_length and sweep_rate is None:
-            return Budget(max_words=[matched_length(pair) for pair in document], scope="sentence")
-        return Budget(rate=sweep_rate or self.rate, scope=self.scope)
+    def trials(self, references: int) -> list[Trial]:
+        """Each time that a method is run on the pairs, given the most references that any has."""
+        main = (
+            [Trial(reference=number + 1) for number in range(references)] if self.match_length else [Trial()]
+        )
+        return main + [Trial(sweep_rate=rate) for rate in self.sweep]
+
+    def budget(self, document: Sequence[Pair], trial: Trial) -> Budget:
+        if trial.reference is None:
+            return Budget(rate=trial.sweep_rate or self.rate, scope=self.scope)
+        # A pair with fewer references is still context for the others, so it gets the length of its last.
+        targets = [pair.compressions[: trial.reference][-1] for pair in document]
+        return Budget(max_words=[len(target.split()) for target in targets], scope="sentence")
 
     def describe_length(self, sweep_rate: float | None) -> str:
         if self.match_length and sweep_rate is None:
             return "matched"
         return f"{sweep_rate or self.rate or 'free'}-by-{self.scope}"
-
-
-def matched_length(pair: Pair) -> int:
-    """The references' mean number of words, with a half rounded up."""
-    words, references = sum(len(text.split()) for text in pair.compressions), len(pair.compressions)
-    return (2 * words + references) // (2 * references)
 
 
 def split_documents(cases: Sequence[Case]) -> list[list[Case]]:

@@ -57,7 +57,9 @@ def add_answer_scores(
         for system in systems
     }
     groups = np.arange(len(paragraphs))
-    scores = {name: read_scores(table, QUESTION_METRICS, groups) for name, table in tables.items()}
+    scores = {
+        name: read_scores(table, "paragraph", QUESTION_METRICS, groups) for name, table in tables.items()
+    }
     board = Scoreboard(QUESTION_METRICS, resampling, scores, fields)
     add_scores(report, board, f"Answers kept, of {questions:,} in {len(paragraphs):,} paragraphs.")
     add_checks(report, board, tables, {})

@@ -19,14 +19,22 @@ _METRICS_ACROSS = 3  # as many as fit a page or a terminal
 _MOST_COMPARISONS_SHOWN = 15
 
 
-def read_scores(outputs: pa.Table, metrics: Sequence[str], groups: NDArray[np.int64]) -> Scores:
-    """From one system's rows of `outputs/`, in the order of `groups`."""
+def read_scores(outputs: pa.Table, key: str, metrics: Sequence[str], groups: NDArray[np.int64]) -> Scores:
+    """From one system's rows of `outputs/`, in the order of the column `key`.
+
+    At matched length a sentence has a row for each reference. Those are averaged, so that it counts once.
+    """
     values = np.column_stack([outputs[metric].to_numpy() for metric in metrics])
-    weights = np.ones_like(values)
+    scored = ~np.isnan(values)
+    weights = scored.astype(np.float64)
     for column, metric in enumerate(metrics):
         if metric + WEIGHT_SUFFIX in outputs.column_names:
             weights[:, column] = outputs[metric + WEIGHT_SUFFIX].to_numpy()
-    return Scores(np.nan_to_num(values), np.where(np.isnan(values), 0, weights), groups)
+    _, starts = np.unique(outputs[key].to_numpy(), return_index=True)
+    totals, weights, counts = (
+        np.add.reduceat(each, starts) for each in (np.nan_to_num(values) * weights, weights, 1.0 * scored)
+    )
+    return Scores(totals / np.where(weights, weights, 1), weights / np.maximum(counts, 1), groups)
 
 
 @dataclass(frozen=True)
@@ -152,8 +160,12 @@ def add_checks(
         }
         rows.append(row)
         skipped = " word_accuracy leaves them out." if "word_accuracy" in board.metrics else ""
+        if seen.get(system):
+            report.warnings.append(
+                f"{system}: {seen[system]:,} of {len(board.scores[system].groups):,} test sentences were in "
+                "its training data. Its scores are too high."
+            )
         for count, finding in (
-            ("seen_in_training", "test sentences were in its training data. Its scores are too high."),
             ("not_subsequence", f"outputs are not a subsequence of their source.{skipped}"),
             ("empty", "outputs are empty."),
             ("over_budget", "outputs could not be cut to the budget."),

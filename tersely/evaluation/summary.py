@@ -49,6 +49,7 @@ class Summary:
             "system",
             "sweep_rate",
             "pair",
+            "reference",
             "corpus",
             "is_subsequence",
             "budget_met",
@@ -57,7 +58,7 @@ class Summary:
 
     def write(self, report: Report, outputs: pa.Table) -> None:
         # In a fixed order, sums round the same way however the work was shared out.
-        outputs = outputs.sort_by("pair")
+        outputs = outputs.sort_by([("pair", "ascending"), ("reference", "ascending")])
         board, tables = self._board(outputs)
         add_scores(report, board, f"Scores on {len(self._cases):,} pairs.")
         report.warnings += self._doubts() if board.scores else []
@@ -116,7 +117,9 @@ class Summary:
                 )
                 fields[system.name] = describe_system(system, experiment.describe_length(sweep_rate), given)
                 fields[system.name] |= data | {"seen-in-training": self._seen[corpus][system.name] or None}
-        scores = {name: read_scores(table, experiment.metrics, groups) for name, table in tables.items()}
+        scores = {
+            name: read_scores(table, "pair", experiment.metrics, groups) for name, table in tables.items()
+        }
         return Scoreboard(experiment.metrics, experiment.resampling, scores, fields, self._tools), tables
 
     def _add_domains(self, report: Report, outputs: pa.Table) -> None:

@@ -8,10 +8,8 @@ import pandas as pd
 import pytest
 
 from tersely.compressor import Compressor
-from tersely.evaluation.experiment import matched_length
 from tersely.methods.model_folder import SHIPPED
 from tersely.pairs.hashes import sentence_hash, write_hashes
-from tersely.pairs.pair import Pair
 
 PAIRS = [
     {"text": "The old mill by the river closed on Monday .", "compressions": ["The mill closed ."]},
@@ -44,9 +42,18 @@ def test_baselines_get_the_references_length_and_a_sweep_gets_each_rate(cli):
     assert Path("out/sweep.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_several_references_give_their_mean_length():
-    assert matched_length(Pair("a b c d", ("a b", "a b c"))) == 3
-    assert matched_length(Pair("a b c d", ("a b", "a b", "a b c"))) == 2
+def test_each_reference_gets_an_output_of_its_length_and_each_sentence_counts_once(cli, write):
+    first, second = PAIRS
+    write("pairs.jsonl", [first | {"compressions": ["The mill closed .", "The old ."]}, second])
+    cli(f"{QUICK} --method lead --match-length --metric token_f1_micro")
+    outputs = pd.read_parquet("out/outputs").sort_values(["pair", "reference"])
+    assert outputs.output.tolist() == ["The old mill .", "The old .", "Its owners blamed the long ."]
+    scores = pd.read_parquet("out/scores.parquet").set_index("metric").value
+    assert scores["token_f1"] == pytest.approx(((3 / 4 + 1) / 2 + 5 / 6) / 2)
+    assert scores["token_f1_micro"] == pytest.approx(((3 + 3) / 2 + 5) / ((4 + 3) / 2 + 6))
+
+    cli("ratings export out -o study")
+    assert set(pd.read_parquet("study/rating_key.parquet").query("pair == 1").output.str.count(" ")) == {3}
 
 
 def test_a_document_is_compressed_together_in_the_order_of_its_positions(cli, write, monkeypatch):
