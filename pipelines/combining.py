@@ -22,6 +22,7 @@ class Combined:
     tables: dict[str, Iterable[pa.Table]] = field(default_factory=dict)
     counts: dict[str, int] = field(default_factory=dict)
     summaries: dict[str, bytes] = field(default_factory=dict)
+    written: list[str] = field(default_factory=list)  # table files that workers have put in the work folder
 
 
 Combine = Callable[[ReadParts, dict[str, int]], Combined]
@@ -44,4 +45,4 @@ def combine_parts(
             name = hashlib.sha256(b"%d " % number + encode_rows(piece)).hexdigest()[:32]
             folder.work.write_table(table, name, piece)
             published.append(f"{table}/{table_file_name(name)}")
-    return counts | combined.counts, sorted(published), combined.summaries
+    return counts | combined.counts, sorted(published + combined.written), combined.summaries

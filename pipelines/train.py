@@ -66,23 +66,30 @@ class _Reader:
     def _read(self, path: str) -> Iterator[Pair]:
         size, sha256 = measure_file(path)
         self.inputs.append(InputFile(path=escape_bad_bytes(path), bytes=size, sha256=sha256))
-        with open_content(path) as content:
-            for row, pair in enumerate(read_pair_content(content, path, self._tsv_quoting), 1):
-                if isinstance(pair, Pair):
-                    try:
-                        check_deletion(pair)
-                    except InputError as error:
-                        pair = as_unreadable(
-                            Record(row, None, {"text": pair.text, "compressions": pair.compressions}), error
-                        )
-                if isinstance(pair, Unreadable):
-                    place = {"id": self.used + len(self.rejected) + 1, "file": escape_bad_bytes(path)}
-                    self.rejected.append(
-                        asdict(pair) | place | {"content": pair.content[:MAX_REJECTED_CHARACTERS]}
-                    )
-                else:
-                    self.used += 1
-                    yield pair
+        for pair in read_deletions(path, self._tsv_quoting):
+            if isinstance(pair, Unreadable):
+                self.rejected.append(rejected_row(pair, self.used + len(self.rejected) + 1, path))
+            else:
+                self.used += 1
+                yield pair
+
+
+def read_deletions(path: str, tsv_quoting: str) -> Iterator[Pair | Unreadable]:
+    """A pair that has nothing to teach counts as unreadable."""
+    with open_content(path) as content:
+        for row, pair in enumerate(read_pair_content(content, path, tsv_quoting), 1):
+            if isinstance(pair, Pair):
+                try:
+                    check_deletion(pair)
+                except InputError as error:
+                    fields = {"text": pair.text, "compressions": pair.compressions}
+                    pair = as_unreadable(Record(row, None, fields), error)
+            yield pair
+
+
+def rejected_row(pair: Unreadable, number: int, path: str) -> dict[str, Any]:
+    place = {"id": number, "file": escape_bad_bytes(path)}
+    return asdict(pair) | place | {"content": pair.content[:MAX_REJECTED_CHARACTERS]}
 
 
 def train_model(
