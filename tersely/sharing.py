@@ -15,7 +15,7 @@ from tersely.methods.method import Proposal
 from tersely.syntax.sentence import Sentence
 
 # On the scale of an average word's importance. Chosen on articles that the importance model wasn't fitted on.
-SENTENCE_CHARGE = 1.0
+SENTENCE_CHARGE = 0.5
 STRAIN_CHARGE = 1.0
 PENALTY_CHARGE = 2.0
 METHOD_SHARE = 0.7  # how much of a word's worth hangs on the method's wish to keep it

@@ -6,6 +6,7 @@ from tersely.guards.conditions import guard_conditions
 from tersely.guards.coordination import guard_coordination
 from tersely.guards.grammar import guard_grammar
 from tersely.guards.hedges import guard_hedges
+from tersely.guards.idioms import guard_idioms
 from tersely.guards.names import guard_names
 from tersely.guards.negation import guard_negation
 from tersely.guards.numbers import guard_numbers
@@ -17,6 +18,7 @@ from tersely.syntax.sentence import Sentence
 _GUARDS = (
     guard_heads,
     guard_grammar,
+    guard_idioms,
     guard_coordination,
     guard_negation,
     guard_hedges,

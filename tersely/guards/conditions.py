@@ -25,7 +25,7 @@ def find_conditions(tree: WordTree) -> Iterator[range]:
         word, head = tree.words[at], tree.heads[at]
         if word in _TIMES:
             clause = at if tree.relations[at] == "prep" else head
-            found = tree.relations[clause] in ("advcl", "prep") and _is_rule(tree, tree.heads[clause], word)
+            found = tree.relations[clause] in ("advcl", "prep") and _limits_a_rule(tree, clause, word)
         elif word in ("should", "had", "were"):  # "Should it rain, ..."
             clause = head if tree.relations[at] in ("aux", "auxpass") else at
             inverted = any(subject > at for subject in tree.dependents(clause, SUBJECTS))
@@ -40,11 +40,17 @@ def find_conditions(tree: WordTree) -> Iterator[range]:
             yield range(at, at + 1)
 
 
-def _is_rule(tree: WordTree, verb: int, cue: str) -> bool:
-    if tree.tag(verb) == "VB" and (verb == tree.root or tree.relations[verb] == "conj"):
-        return True
-    is_general = cue in ("when", "once") and tree.tag(verb) in ("VBZ", "VBP")
-    return is_general or any(tree.tag(at) == "MD" for at in tree.children[verb])
+def _limits_a_rule(tree: WordTree, clause: int, cue: str) -> bool:
+    verb = tree.heads[clause]
+    auxiliaries = {tree.words[at] for at in tree.dependents(verb, ("aux",))}
+    is_order = tree.tag(verb) == "VB" and tree.relations[verb] in ("ROOT", "conj") and auxiliaries <= {"do"}
+    if is_order or auxiliaries & {"must", "ought", "should", "shall", "may", "can"}:
+        return tree.tag(clause) != "VBD"
+    is_open = any(
+        tree.tag(at) in ("VBZ", "VBP") for at in (clause, *tree.dependents(clause, ("aux", "auxpass")))
+    )
+    is_general = tree.tag(verb) in ("VBZ", "VBP") or bool(auxiliaries & {"will", "would", "could"})
+    return cue in ("when", "once", "until") and is_open and is_general
 
 
 def guard_conditions(tree: WordTree, constraints: Constraints) -> None:

@@ -47,6 +47,19 @@ def _is_inseparable(tree: WordTree, first: int, conjunct: int) -> bool:
         return True
     if tree.relations[first] == "pobj" and tree.words[tree.heads[first]] in _NEED_A_GROUP:
         return True
+    counted = ("nummod", "det", "poss")
+    if tree.dependents(first, ("nummod",)) and not tree.dependents(conjunct, counted):  # "50 men and women"
+        return True
+    start = tree.sentence.extents[first][0]
+    spells_out = tree.word(start - 1) == ":" or (
+        tree.relations[first] == "appos" and tree.tag(tree.heads[first]).endswith("S")
+    )
+    if spells_out and tree.is_noun(first):  # "two victims: Ann and Bob"
+        return True
+    if tree.word(tree.sentence.extents[conjunct][0] - 1) == "but" and not tree.is_verb(
+        conjunct
+    ):  # "fair but slow"
+        return True
     # In "bought and sold shares" the object of both hangs on the second.
     bare = all(at < first or tree.relations[at] in ("cc", "conj") for at in tree.children[first])
     shared = tree.dependents(conjunct, ("dobj", "pobj", "ccomp", "xcomp"))

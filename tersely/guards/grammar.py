@@ -8,7 +8,8 @@ _ALWAYS = (
     SUBJECTS | (COMPLEMENTS - {"ccomp"}) | {"aux", "auxpass", "prt", "neg", "pobj", "pcomp", "case", "dative"}
 )
 _BE = frozenset(
-    "am are be been being is was were become became becomes seem seemed seems remain remained remains".split()
+    "am are be been being is was were become became becomes seem seemed seems feel feels felt look "
+    "looks looked sound sounds sounded remain remained remains".split()
 )
 _CONTRACTED_BE = ("'s", "'re", "'m")
 # These nouns say little until "of" completes them.
@@ -31,7 +32,13 @@ _TIME_WORDS = frozenset(
     "july august september october november december today yesterday tomorrow morning afternoon "
     "evening night week weekend month year".split()
 )
-_ORDINALS = frozenset("first second third fourth fifth last only next same".split())
+_ORDINALS = frozenset("first second third fourth fifth last only next same no. top".split())
+_PARTICLES = frozenset(
+    "aboard abroad ahead alone apart around aside away back behind down far forward here home off "
+    "offline online out there together up well wrong".split()
+)
+# These nouns say little without the clause that follows them.
+_LIGHT = frozenset("fact idea moment one ones people place point reason thing things time way ways".split())
 _FREE_PREPOSITIONS = frozenset("according after amid before despite during following since until".split())
 
 
@@ -43,6 +50,13 @@ def guard_grammar(tree: WordTree, constraints: Constraints) -> None:
         if at != tree.root and (penalty := _price_of_dropping(tree, at, tree.heads[at])):
             constraints.need(tree.heads[at], at, "argument", penalty)
         tag = tree.tags[at]
+        if (
+            tag == "IN"
+            and not tree.children[at]
+            and tree.relations[at] != "mark"
+            and tree.tag(at + 1)[:2] in ("NN", "DT")
+        ):
+            constraints.tie((at, at + 1), "argument")  # a preposition whose object the parser gave away
         if tag.startswith("W"):
             _hold_wh_word(tree, constraints, at)
         elif tag in ("JJS", "RBS") or tree.words[at] in _ORDINALS:
@@ -75,10 +89,11 @@ def _price_of_dropping(tree: WordTree, at: int, head: int) -> float:
         return _price_of_preposition(tree, at, head)
     if relation in ("advmod", "npadvmod", "advcl", "dep"):
         return _price_of_adverbial(tree, at, head)
+    if relation == "amod" and at == head + 1:  # "something wrong"
+        return HARD if tree.words[head].endswith("thing") else 1.0
     if relation in ("relcl", "acl") and not tree.is_set_off(at):
-        light = tree.tags[head] in ("DT", "PRP") or tree.words[head].endswith(
-            ("thing", "things", "one", "way")
-        )
+        light = tree.tags[head] in ("DT", "PRP") or tree.words[head].endswith(("thing", "one", "body"))
+        light |= tree.words[head] in _LIGHT or any(tree.words[det] == "those" for det in tree.children[head])
         return HARD if light else 1.0 if relation == "acl" and tree.dependents(at, ("mark", "aux")) else 0.3
     return 0
 
@@ -126,6 +141,8 @@ def _price_of_preposition(tree: WordTree, at: int, head: int) -> float:
 def _price_of_adverbial(tree: WordTree, at: int, head: int) -> float:
     if at == head + 1 and tree.tags[head] in ("IN", "TO"):  # "at all", "from abroad"
         return HARD
+    if tree.is_verb(head) and tree.words[at] in _PARTICLES and at == head + 1:
+        return HARD if _lacks_complement(tree, head) else 1.0
     if tree.words[head] in ("ago", "old", "later", "earlier", "away", "apart") and at < head:
         return HARD
     if tree.is_verb(head) and at > head and not tree.is_set_off(at) and _lacks_complement(tree, head):

@@ -2,7 +2,7 @@
 
 from tersely.constraints import Constraints
 from tersely.guards.names import is_title
-from tersely.guards.scope import lift
+from tersely.guards.scope import hold_restrictors, lift
 from tersely.guards.tree import SUBJECTS, Phrases, WordTree
 
 ADVERBS = frozenset(
@@ -39,6 +39,7 @@ _NON_FACTIVES = frozenset(
     "speculated suggest suggested suggests suppose suspect suspected suspects think thinks thought "
     "threaten threatened threatens tried tries warn warned warns wish wished wonder wondered".split()
 )
+_PENALTY = 1.5
 _MODALS = frozenset("could may might must ought should would".split())
 _BEFORE_NOUN = ("amod", "compound", "nmod", "det", "predet", "nummod", "advmod", "quantmod")
 
@@ -50,6 +51,8 @@ def guard_hedges(tree: WordTree, constraints: Constraints) -> None:
             _hold_adjective(tree, constraints, cue)
         elif word in QUANTIFIERS and relation in _BEFORE_NOUN and tree.is_noun(tree.heads[cue]):
             constraints.need(tree.heads[cue], cue, "hedge")
+            if word in ("few", "little", "only", "most") and tree.word(cue - 1) != "a":
+                hold_restrictors(tree, constraints, tree.heads[cue], "hedge", _PENALTY)
         elif word in ADVERBS and cue != tree.root:
             if relation != "conj" and not (word == "too" and tree.heads[cue] < cue):
                 constraints.need(tree.heads[cue], cue, "hedge")

@@ -9,9 +9,9 @@ _BOUNDS = Phrases(
     "more than, no more than, not more than, less than, no less than, fewer than, no fewer than, "
     "greater than, at least, at most, up to, as many as, as much as, as few as, as little as, as "
     "high as, as low as, close to, about, around, approximately, roughly, nearly, almost, over, "
-    "under, above, below, just over, just under, well over, some, only, estimated, circa, minus, "
-    "negative, plus, within, every, upwards of, in excess of, maximum of, minimum of, average of, "
-    "no later than, <, >, ≤, ≥, ~, ±"
+    "under, above, below, just over, just under, well over, some, only, estimated, circa, top, "
+    "past, minus, negative, plus, within, every, upwards of, in excess of, maximum of, minimum of, "
+    "average of, no later than, <, >, ≤, ≥, ~, ±"
 )
 _AFTERWORDS = Phrases(
     "or more, or less, or fewer, or so, or older, or younger, or over, or under, or above, or "
@@ -69,6 +69,10 @@ def guard_numbers(tree: WordTree, constraints: Constraints) -> None:
     for phrase in tree.find(_AFTERWORDS):
         if phrase.start - 1 in last_words:
             constraints.tie((phrase.start - 1, *phrase), "bound")
+        elif tree.words[phrase.start] in ("a", "an") and tree.relations[phrase[-1]] == "npadvmod":
+            for at in numbers.intersection(range(phrase.start - 5, phrase.start)):  # "50 new cases a day"
+                constraints.need(at, phrase[-1], "bound")
+                constraints.tie(phrase, "bound")
     for last in last_words:
         if tree.word(last + 1) == "per" and tree.tag(last + 2):
             constraints.tie((last, last + 1, last + 2), "number")

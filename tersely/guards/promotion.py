@@ -27,10 +27,25 @@ def guard_heads(tree: WordTree, constraints: Constraints) -> None:
             constraints.need(at, _governor(tree, at), "head")
         if tree.relations[at] == "parataxis" and _must_attribute(tree, at):
             constraints.need(tree.heads[at], at, "attribution")
+    for opener, closer in tree.sentence.pairs:
+        _hold_speaker(tree, constraints, opener, closer)
     if promoted is not None:
         for clause in (promoted, *tree.dependents(promoted, ("conj",))):
             for that in tree.dependents(clause, ("mark",)):
                 constraints.need(that, tree.root, "promotion")
+
+
+def _hold_speaker(tree: WordTree, constraints: Constraints, opener: int, closer: int) -> None:
+    """A quotation that a comma or colon parts from a verb needs that verb, whatever the tree says."""
+    if tree.quoted.isdisjoint(range(opener, closer)):
+        return
+    if tree.word(opener - 1) in (",", ":") and tree.is_verb(opener - 2):
+        constraints.need(opener, opener - 2, "attribution")
+        constraints.need(opener, opener - 1, "attribution")
+    elif closer < len(tree.units) and "," in (tree.word(closer - 1), tree.word(closer + 1)):
+        following = tree.run_after(closer + (tree.word(closer + 1) == ","))
+        for verb in [at for at in following if tree.words[at] in NEUTRAL_VERBS][:1]:
+            constraints.need(closer, verb, "attribution")
 
 
 def promotable_clause(tree: WordTree) -> int | None:

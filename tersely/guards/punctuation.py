@@ -4,9 +4,10 @@ from bisect import bisect
 
 from tersely.constraints import Constraints
 from tersely.guards.promotion import is_middle_conjunct, promotable_clause
-from tersely.guards.tree import SUBJECTS, WordTree
+from tersely.guards.tree import COMPLEMENTS, SUBJECTS, WordTree
 from tersely.syntax.units import Kind
 
+_ARGUMENTS = SUBJECTS | COMPLEMENTS | {"pobj", "pcomp"}
 _BEFORE_NOUN = ("amod", "compound", "nmod", "det", "poss", "nummod")
 
 
@@ -62,7 +63,7 @@ def _hold_separator(tree: WordTree, constraints: Constraints, mark: int, before:
         if tree.heads[phrase] < phrase:
             if relation == "cc" and is_middle_conjunct(tree, tree.heads[phrase]):
                 owners.append((tree.heads[phrase],))  # the serial comma
-            elif relation != "cc" or not owners:
+            elif not owners or (relation != "cc" and relation not in _ARGUMENTS):
                 owners.append((_owner(tree, phrase),))
         elif relation not in SUBJECTS and relation not in _BEFORE_NOUN and tree.is_set_off(phrase):
             owners.append((phrase,))

@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 import tersely
 
 PIECES = [
-    *"The mayor said that it will not open a an old bridge if we and or but of in iPhone Dr. U.S. No. 10".split(),
-    *"doesn't n't 's $4.75 12.5% state-of-the-art a@b.org https://x.org/a?b=1 f(x) élan ß 東京 🙂 [3] *** &".split(),
+    *"The mayor said that it will not open a an old bridge if we and or but of in".split(),
+    *"iPhone Dr. U.S. No. 10 élan ß 東京 🙂 [3] *** &".split(),
+    *"doesn't n't 's $4.75 12.5% state-of-the-art a@b.org https://x.org/a?b=1 f(x)".split(),
     *""", . . ; : ! ? ... -- — - ( ) [ ] " " “ ” ' ’ `` ''""".split(),
     *["\n", "\n\n", "\r\n", "\n- ", "\n1. ", "\t", "\u00a0", "\u200b", "\0"],
     "The council closed the old bridge on Monday, after engineers found cracks.",

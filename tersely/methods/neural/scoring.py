@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from tersely.constraints import Clause
 from tersely.decoders.chain import decode_chain
+from tersely.decoders.frontier import Frontier
 from tersely.errors import ModelError
 from tersely.methods.method import Method, Proposal, Setup
 from tersely.methods.model_folder import ModelFolder
@@ -33,6 +34,8 @@ from tersely.syntax.sentence import ROOT, Sentence
 # Chosen on the dev sets.
 TREE_WEIGHT = 0.05
 CHAIN_WEIGHT = 0.1
+F1_CHARGE = 0.02
+LENGTH_CHARGE = 0.25
 HEADLINE_SHARE = 0.2  # of the edit style's scores: it knows best what to keep when little may stay
 
 
@@ -78,10 +81,18 @@ class Neural(Method):
             unary += TREE_WEIGHT * _tree_log_probability(odds[:, HEAD_KEPT], sentence.heads)
         frontier = decode_chain(unary, CHAIN_WEIGHT * link, costs, clauses)
 
-        # The expected token F1 peaks where words with a chance of over half of it are kept.
-        expected_f1 = 2 * (frontier.masks @ own) / (frontier.masks.sum(1) + own.sum())
-        bonus = (1 - expected_f1.max()) / 2 * frontier.masks.sum(1)
-        return Proposal(frontier, int((frontier.scores + bonus).argmax()), blended)
+        return Proposal(frontier, _preferred_row(frontier, own, self.setup.style), blended)
+
+
+def _preferred_row(frontier: Frontier, chances: NDArray[np.float64], style: str) -> int:
+    """A headline has the best expected token F1. For an edit that would be nearly the whole sentence, since
+    editors keep most words, so it has the length that an editor is expected to leave."""
+    lengths = frontier.masks.sum(1)
+    awkward = frontier.strain() + frontier.penalties
+    if style == "headline":
+        expected_f1 = 2 * (frontier.masks @ chances) / (lengths + chances.sum())
+        return int((expected_f1 - F1_CHARGE * awkward).argmax())
+    return int((LENGTH_CHARGE * np.abs(lengths - chances.sum()) + awkward).argmin())
 
 
 def _chain_log_probability(odds: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
