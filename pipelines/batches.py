@@ -14,7 +14,7 @@ from tersely.records.delimited import read_delimited
 from tersely.records.files import Format
 from tersely.records.json_lines import read_json_lines
 from tersely.records.parquet import read_batches
-from tersely.records.text import read_text
+from tersely.records.text import read_text, read_text_pieces
 from tersely.schemas.tables import rejected_schema
 from tersely.transforms.process_parts import MAX_REJECTED_CHARACTERS
 from tersely.transforms.rows import FIELD_PREFIX, OTHER_PREFIX
@@ -48,7 +48,8 @@ class BatchReader:
             elif self._source.format is Format.JSON_LINES:
                 yield from self._from_records(read_json_lines(content))
             elif self._source.format is Format.TEXT:
-                yield from self._from_records(read_text(content, *self._member.fields.values()))
+                read = read_text_pieces if self._collection.fields[0].divisible else read_text
+                yield from self._from_records(read(content, *self._member.fields.values()))
             elif self._source.header:
                 yield from self._from_records(read_delimited(content, self._source.header))
 

@@ -23,6 +23,7 @@ class Field:
     type: pa.DataType
     convert: Callable[[Any], Any]
     required: bool = True  # if not, `convert` gets None from a row that lacks it
+    divisible: bool = False  # whether a long text file may come as several rows
 
 
 @dataclass(frozen=True, kw_only=True)

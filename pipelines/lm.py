@@ -55,7 +55,8 @@ def build_language_model(
 ) -> Manifest:
     paths = find_files(inputs, folder.path, progress)
     reading = ReadOptions(columns=(), tsv_quoting=tsv_quoting)
-    collection = open_collection(paths, [Field("text", text_field, pa.string(), as_text)], reading, progress)
+    text = Field("text", text_field, pa.string(), as_text, divisible=True)
+    collection = open_collection(paths, [text], reading, progress)
     layout = {"text_field": text_field, "pretokenized": pretokenized, "tsv_quoting": tsv_quoting}
     job = Job(
         command="lm",

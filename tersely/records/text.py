@@ -1,4 +1,4 @@
-"""A plain text file is one record."""
+"""A plain text file is one record, unless the job can take it in pieces."""
 
 from collections.abc import Iterator
 from typing import BinaryIO
@@ -6,13 +6,36 @@ from typing import BinaryIO
 from tersely.records.decoding import NOT_UTF8, decoded, escape_bad_bytes, is_unicode
 from tersely.records.record import Record, Unreadable
 
+_PIECE_CHARACTERS = 1 << 17
+
 
 def read_text(stream: BinaryIO, field: str = "text") -> Iterator[Record | Unreadable]:
     with decoded(stream) as file:
         text = file.read()
+    yield _record(1, 1, field, text)
+
+
+def read_text_pieces(stream: BinaryIO, field: str = "text") -> Iterator[Record | Unreadable]:
+    """A file of any size, cut at a blank line, or failing that at a sentence's end, or at any line's."""
+    lines: list[str] = []
+    row, first, size = 1, 1, 0
+    with decoded(stream) as file:
+        for line in file:
+            lines.append(line)
+            size += len(line)
+            pause = 1 if line.isspace() else 2 if line.rstrip().endswith((".", "!", "?")) else 3
+            if size >= pause * _PIECE_CHARACTERS:
+                yield _record(row, first, field, "".join(lines))
+                row, first, size, lines = row + 1, first + len(lines), 0, []
+    if lines or row == 1:
+        yield _record(row, first, field, "".join(lines))
+
+
+def _record(row: int, line: int, field: str, text: str) -> Record | Unreadable:
     if not is_unicode(text):
-        yield Unreadable(1, 1, escape_bad_bytes(text), NOT_UTF8)
-    elif "\0" in text:
-        yield Unreadable(1, 1, text, "It has NUL bytes, as UTF-16 and binary files do. Save it as UTF-8.")
-    else:
-        yield Record(1, 1, {field: text})
+        return Unreadable(row, line, escape_bad_bytes(text), NOT_UTF8)
+    if "\0" in text:
+        return Unreadable(
+            row, line, text, "It has NUL bytes, as UTF-16 and binary files do. Save it as UTF-8."
+        )
+    return Record(row, line, {field: text})
