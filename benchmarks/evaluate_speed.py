@@ -4,9 +4,11 @@
 
 DIR holds input.txt, gold.txt and a .comp file for each system, as Kamigaito and Okumura released them.
 Both runs are whole processes, on the same runner and number of workers, taken in turn.
+Runs on Linux and macOS.
 """
 
 import argparse
+import os
 import statistics
 import subprocess
 import sys
@@ -25,12 +27,13 @@ Runner(workers).run(build, lambda: None, workers)
 """
 
 
-def time_run(*arguments: object) -> float:
-    start = time.perf_counter()
+def time_run(*arguments: object) -> tuple[float, float]:
+    """Seconds on the clock, and of processor time in all its processes. Other load distorts the first."""
+    start, before = time.perf_counter(), sum(os.times()[2:4])
     run = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, text=True)
     if run.returncode:
         sys.exit(run.stderr)
-    return time.perf_counter() - start
+    return time.perf_counter() - start, sum(os.times()[2:4]) - before
 
 
 def main() -> None:
@@ -48,9 +51,11 @@ def main() -> None:
         empty.append(time_run("-c", EMPTY_RUN, options.workers))
         with tempfile.TemporaryDirectory() as output:
             full.append(time_run(*evaluate, "--workers", options.workers, "--output", output))
-    for name, seconds in (("empty Beam run", empty), (f"evaluate, {len(systems)} systems", full)):
-        print(f"{name}: median {statistics.median(seconds):.2f} s ({min(seconds):.2f} to {max(seconds):.2f})")
-    print(f"ratio: {statistics.median(full) / statistics.median(empty):.2f}")
+    for index, measure in enumerate(("clock", "processor")):
+        base, ours = (statistics.median(run[index] for run in runs) for runs in (empty, full))
+        print(
+            f"{measure}: empty run {base:.2f} s, {len(systems)} systems {ours:.2f} s, ratio {ours / base:.2f}"
+        )
 
 
 if __name__ == "__main__":
