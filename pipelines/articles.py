@@ -1,8 +1,9 @@
 """Articles with their abstracts, from one table or from separate files joined by id."""
 
 import hashlib
+import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -62,7 +63,7 @@ def feed_articles(
     return _feed(join.cut, articles, abstracts), join.counts
 
 
-def _feed(cut: Any, *collections: Collection) -> Feed:
+def _feed(cut: Callable[[bytes], Iterator[tuple[Part, bytes]]], *collections: Collection) -> Feed:
     inputs = [member.source.describe() for one in collections for member in one.members]
     return Feed(cut, collections[0].stored_id_type, inputs)
 
@@ -103,7 +104,8 @@ class _Join:
             return Part(hashlib.sha256(job_key + content).hexdigest()[:32], len(table), weight), content
 
         abstracts, unreadable = self._read_abstracts()
-        joined, example = set(), None
+        joined: set[str | None] = set()
+        example = None
         for part, content in cut_parts(self._articles, job_key, self._progress):
             table = pa.ipc.open_stream(content).read_all()
             keys = [self._key(row) for row in table.select(["id", "file"]).to_pylist()]
@@ -141,10 +143,8 @@ class _Join:
         """Ids are compared as text, since CSV has no numbers. A text file's is its name, less the suffix."""
         if row["file"] in self._text_files:
             return storage.base_name(row["file"]).removesuffix(".gz").rpartition(".")[0]
-        value = row["id"]
-        if isinstance(value, float) and value.is_integer():  # pandas, after a missing value
-            value = int(value)
-        return None if value is None else str(value).strip() or None
+        text = "" if row["id"] is None else str(row["id"]).strip()
+        return re.sub(r"^(\d+)\.0$", r"\1", text) or None  # pandas writes 7.0 in a column with a gap
 
 
 def _cast(value: Any, type: pa.DataType) -> Any:

@@ -46,7 +46,8 @@ def count_ngrams(sentences: Iterable[list[str]], order: int) -> pa.Table:
 def sum_counts(tables: Iterable[pa.Table], order: int) -> NGramCounts:
     """Add up what `count_ngrams` gave. Memory grows with the distinct n-grams, not with the text."""
     ids: dict[str, int] = {}
-    grams, counts = [np.zeros((0, order), np.int32)], [np.zeros(0, np.int64)]
+    grams: list[np.ndarray] = [np.zeros((0, order), np.int32)]
+    counts: list[Ids] = [np.zeros(0, np.int64)]
 
     def merge() -> None:
         merged, sums, _ = merge_rows(np.concatenate(grams), np.concatenate(counts))

@@ -12,6 +12,7 @@ from tersely.mining.passage import Passage, read_passages
 # These bound the time that one record can take.
 MOST_CHARACTERS = 10_000_000
 MOST_WORD_PAIRS = 10**9
+LONGEST_ABSTRACT = 20_000  # words and marks
 LONGEST_SENTENCE = 500
 
 COUNTS = (
@@ -46,8 +47,13 @@ def mine_pairs(
     shorts = list(read_passages(lines, pretokenized=pretokenized))
     if not shorts:
         return [], Counter(articles_without_abstract=1)
+    if (size := sum(len(one.units) for one in shorts)) > LONGEST_ABSTRACT:
+        raise InputError(
+            f"Its abstract has {size:,} words and marks, and the limit is {LONGEST_ABSTRACT:,}. "
+            "Are the article and the abstract swapped?"
+        )
     sentences = list(read_passages(article, pretokenized=pretokenized))
-    longs = [one for one in sentences if len(one.words) <= LONGEST_SENTENCE]
+    longs = [one for one in sentences if len(one.units) <= LONGEST_SENTENCE]
     long_words, short_words = (sum(len(one.words) for one in side) for side in (sentences, shorts))
     if long_words * short_words > MOST_WORD_PAIRS:
         raise InputError(

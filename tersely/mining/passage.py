@@ -1,5 +1,6 @@
 """The sentences of an article or abstract, in the forms that matching needs."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import compress
@@ -60,8 +61,9 @@ def read_passages(texts: Iterable[str], *, pretokenized: bool) -> Iterator[Passa
 
 def _form(unit: Unit) -> str:
     """Case and typography make no substitution."""
-    is_plain = unit.text.isalnum() or is_address(unit.text)
-    return (unit.text if is_plain else spell([unit])[0]).lower()
+    if unit.text.isalnum() or is_address(unit.text):
+        return unit.text.lower()
+    return unicodedata.normalize("NFC", spell([unit])[0]).lower()
 
 
 def _attached(left: Unit, right: Unit) -> bool:

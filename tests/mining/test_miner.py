@@ -22,6 +22,7 @@ LOOSE = Matcher(min_overlap=0.6)
         ("the big dog did n't bark .", "the dog didn't bark", "the dog did n't bark .", 0),
         ('He called it "a very bad idea."', "He called it “bad idea”", 'He called it "bad idea."', 0),
         ("Sales (up 3%) beat the forecast.", "Sales (beat forecast", "Sales beat forecast.", 0),
+        ("The old café shut.", "The cafe\u0301 shut.", "The café shut.", 0),
         ("The dog saw the cat and the bird.", "Dog saw the bird.", "dog saw the bird.", 0),
         ("Floods set off by rain killed ten.", "Floods kill ten.", "Floods killed ten.", 1),
         ("The crew was quickly rescued today.", "The crew is rescued.", "The crew was rescued.", 1),
@@ -83,9 +84,12 @@ def test_text_with_no_sentence_ends_is_counted_and_the_rest_is_mined():
     assert ([pair.text for pair in pairs], counts["overlong_sentences"]) == (["Big dogs bark."], 1)
 
 
-@pytest.mark.parametrize(("limit", "message"), [("MOST_WORD_PAIRS", "product"), ("MOST_CHARACTERS", "limit")])
+@pytest.mark.parametrize(
+    ("limit", "message"),
+    [("MOST_WORD_PAIRS", "product"), ("MOST_CHARACTERS", "characters"), ("LONGEST_ABSTRACT", "swapped")],
+)
 def test_a_huge_record_is_refused(monkeypatch, limit, message):
-    monkeypatch.setattr(miner, limit, 5)
+    monkeypatch.setattr(miner, limit, 2)
     with pytest.raises(InputError, match=message):
         mine_pairs(["Big dogs bark."], ["Dogs bark."], LOOSE)
 

@@ -62,7 +62,7 @@ def test_separate_files_are_told_apart_and_joined_by_id(workspace):
     workspace.write("in/a.jsonl", [{"id": row["id"], "article": row["article"]} for row in articles])
     rows = [
         "2,Aid is due",
-        "1,The mill will close.",
+        "1.0,The mill will close.",
         "9,No article",
         "2,Floods killed ten",
         "3,a,b",
