@@ -22,7 +22,7 @@ METHOD_SHARE = 0.7  # how much of a word's worth hangs on the method's wish to k
 
 _FLOOR_WORDS, _FLOOR_SHARE = 6, 0.3
 _WORD_CHARACTERS = 6
-_WORTH_OF_FILLING = 1.2  # the penalty that one more word of the budget is worth
+_WORTH_OF_FILLING = 1.4  # the penalty that one more word of the budget is worth
 
 
 @dataclass(frozen=True, slots=True)

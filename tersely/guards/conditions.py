@@ -29,7 +29,7 @@ def find_conditions(tree: WordTree) -> Iterator[range]:
         elif word in ("should", "had", "were"):  # "Should it rain, ..."
             clause = head if tree.relations[at] in ("aux", "auxpass") else at
             inverted = any(subject > at for subject in tree.dependents(clause, SUBJECTS))
-            found = inverted and clause != tree.root and tree.sentence.extents[clause][0] == at
+            found = inverted and clause != tree.root and tree.extents[clause][0] == at
         elif word in ("provided", "providing", "pending"):
             found = tree.relations[at] in ("prep", "advcl") and not tree.dependents(
                 at, ("dobj", "agent", *SUBJECTS)

@@ -35,7 +35,9 @@ def _hold_conjunction(tree: WordTree, constraints: Constraints, cc: int) -> None
         return
     after = [at for at in tree.dependents(head, ("conj",)) if at > cc] or tree.run_after(cc)
     if after:
-        constraints.tie((cc, after[0]), "coordination")
+        constraints.need(cc, after[0], "coordination")
+        first = tree.root if head == tree.root else after[0]  # the root may go, and its conjunction with it
+        constraints.need_any((first, after[0]), (cc,), "coordination")
     if tree.words[cc] in ("or", "nor", "and/or", "&"):  # "A or B" doesn't mean "A"
         constraints.need(head, cc, "coordination")
     if tree.words[cc] == "as" and tree.words[cc - 2 : cc] == ["as", "well"]:
@@ -50,15 +52,13 @@ def _is_inseparable(tree: WordTree, first: int, conjunct: int) -> bool:
     counted = ("nummod", "det", "poss")
     if tree.dependents(first, ("nummod",)) and not tree.dependents(conjunct, counted):  # "50 men and women"
         return True
-    start = tree.sentence.extents[first][0]
+    start = tree.extents[first][0]
     spells_out = tree.word(start - 1) == ":" or (
         tree.relations[first] == "appos" and tree.tag(tree.heads[first]).endswith("S")
     )
     if spells_out and tree.is_noun(first):  # "two victims: Ann and Bob"
         return True
-    if tree.word(tree.sentence.extents[conjunct][0] - 1) == "but" and not tree.is_verb(
-        conjunct
-    ):  # "fair but slow"
+    if tree.word(tree.extents[conjunct][0] - 1) == "but" and not tree.is_verb(conjunct):  # "fair but slow"
         return True
     # In "bought and sold shares" the object of both hangs on the second.
     bare = all(at < first or tree.relations[at] in ("cc", "conj") for at in tree.children[first])

@@ -52,7 +52,7 @@ def guard_grammar(tree: WordTree, constraints: Constraints) -> None:
         tag = tree.tags[at]
         if (
             tag == "IN"
-            and not tree.children[at]
+            and not tree.sentence.children[at]
             and tree.relations[at] != "mark"
             and tree.tag(at + 1)[:2] in ("NN", "DT")
         ):
@@ -73,18 +73,14 @@ def _price_of_dropping(tree: WordTree, at: int, head: int) -> float:
     if relation == "ccomp":
         # Two clauses joined by a comma or semicolon are parsed as one reporting the other.
         complete = any(other > head for other in tree.dependents(head, COMPLEMENTS))
-        spliced = at < head and complete and tree.words[head] not in NEUTRAL_VERBS and ";" in tree.words
-        return 0 if spliced else HARD
+        reports = tree.words[head] in NEUTRAL_VERBS or (at in tree.quoted and head not in tree.quoted)
+        return 0 if at < head and complete and not reports and tree.is_set_off(at) else HARD
     if relation == "mark":
-        reported = word == "that" and tree.relations[head] == "ccomp" and tree.is_verb(tree.heads[head])
-        return (
-            0
-            if (reported and tree.heads[head] == at - 1) or (reported and tree.heads[head] == tree.root)
-            else HARD
-        )
+        governor = tree.heads[head]
+        reported = word == "that" and tree.relations[head] == "ccomp"
+        return 0 if reported and (governor == tree.root or at - 2 <= governor < at) else HARD
     if relation in ("det", "poss"):
-        bare_is_fine = tree.tags[head] in ("NNS", "NNP", "NNPS") and relation == "det" and word == "the"
-        return 1.0 if bare_is_fine else 3.0
+        return {"NNP": 0.0 if relation == "poss" else 1.0, "NNPS": 0.5, "NNS": 0.5}.get(tree.tags[head], 2.0)
     if relation in ("prep", "agent"):
         return _price_of_preposition(tree, at, head)
     if relation in ("advmod", "npadvmod", "advcl", "dep"):
@@ -126,10 +122,10 @@ def _price_of_preposition(tree: WordTree, at: int, head: int) -> float:
             return HARD
         stem = tree.words[head].removesuffix("ing").removesuffix("ed").removesuffix("s")
         if {stem, stem[:-1]} & _VERBS_WITH_PREPOSITIONS and at == tree.dependents(head, ("prep", "agent"))[0]:
-            return 3.0
+            return 2.0
         if first:
             place = word in ("in", "at", "near", "by") and tree.tags[head] == "VBN"
-            return 0.7 if place and tree.relations[head] != "acl" else 3.0
+            return 0.7 if place and tree.relations[head] != "acl" else 2.0
         return 1.0 if word in ("as", "into") else 0
     if not tree.is_noun(head):  # "aware of", "out of", "some of"
         return HARD if at == head + 1 else 0

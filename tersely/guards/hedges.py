@@ -28,7 +28,7 @@ _PHRASES = Phrases(
     "by mistake, in my opinion, in my view, in his view, in her view, in their view, in our view, "
     "in some cases, in most cases, in rare cases, all but"
 )
-_NON_FACTIVES = frozenset(
+NON_FACTIVES = frozenset(
     "accuse accused accuses accusing allege alleged alleges alleging appear appeared appears argue "
     "argued argues assume assumed assumes attempt attempted attempts believe believed believes "
     "claim claimed claiming claims contend contended contends declined declines denied denies deny "
@@ -59,7 +59,7 @@ def guard_hedges(tree: WordTree, constraints: Constraints) -> None:
             _hold_next(tree, constraints, cue)
         elif word in _MODALS or word in _ADJECTIVES:
             _hold_next(tree, constraints, cue)
-        if word in _NON_FACTIVES and relation != "amod":
+        if word in NON_FACTIVES and relation != "amod":
             _hold_claim(tree, constraints, cue)
     for phrase in tree.find(_PHRASES):
         constraints.tie(phrase, "hedge")

@@ -1,8 +1,8 @@
-"""A word needs its head. The one exception is a clause that a neutral verb merely reports."""
+"""A word needs its head. The exceptions are a clause that a neutral verb reports, and a second conjunct."""
 
 from tersely.constraints import Constraints
 from tersely.guards.conditions import find_conditions
-from tersely.guards.hedges import ADVERBS, QUANTIFIERS
+from tersely.guards.hedges import ADVERBS, NON_FACTIVES, QUANTIFIERS
 from tersely.guards.negation import is_negation
 from tersely.guards.tree import SUBJECTS, WordTree
 
@@ -12,7 +12,10 @@ NEUTRAL_VERBS = frozenset(
     "explained reveal reveals revealed disclose discloses disclosed".split()
 )
 # Without its speaker, "he" or "we" would point at nobody, or at the wrong person.
-_PRONOUNS = frozenset("he her him his i it its me my our she their them they us we you your".split())
+_ANAPHORS = frozenset("he her him his it its she their them they".split())
+_PRONOUNS = _ANAPHORS | frozenset("i me my our us we you your".split())
+# The parser makes these the main verb, but they say nothing of the clause that follows.
+_FILLERS = (["i", "mean", ","], ["you", "know", ","], ["you", "see", ","])
 _PARTISANS = frozenset(
     "critics cynics detractors legend myth opponents rumor rumors rumour rumours sceptics skeptics".split()
 )
@@ -20,10 +23,19 @@ _PARTISANS = frozenset(
 
 def guard_heads(tree: WordTree, constraints: Constraints) -> None:
     promoted = promotable_clause(tree)
+    conjunct = independent_conjunct(tree)
+    # What the two conjuncts share needs either of them.
+    shared = (
+        tree.dependents(tree.root, SUBJECTS) if conjunct and not tree.dependents(conjunct, SUBJECTS) else []
+    )
     for at in tree.positions:
         if at == tree.root:
-            constraints.keep(at if promoted is None else promoted, "root")
-        elif at != promoted:
+            constraints.need_any(
+                (), [at, conjunct] if conjunct else [at if promoted is None else promoted], "root"
+            )
+        elif at in shared and conjunct:
+            constraints.need(conjunct, at, "argument")
+        elif at not in (promoted, conjunct):
             constraints.need(at, _governor(tree, at), "head")
         if tree.relations[at] == "parataxis" and _must_attribute(tree, at):
             constraints.need(tree.heads[at], at, "attribution")
@@ -50,22 +62,72 @@ def _hold_speaker(tree: WordTree, constraints: Constraints, opener: int, closer:
 
 def promotable_clause(tree: WordTree) -> int | None:
     clauses = tree.dependents(tree.root, ("ccomp",))
+    if len(clauses) == 1 and tree.words[tree.root - 1 : tree.root + 2] in _FILLERS:
+        return clauses[0] if clauses[0] > tree.root and tree.dependents(clauses[0], SUBJECTS) else None
     if len(clauses) != 1 or not _is_neutral(tree, tree.root) or "?" in tree.words or tree.sentence.continues:
         return None
     (clause,) = clauses
-    first, last = tree.sentence.extents[clause]
+    first, last = tree.extents[clause]
     subjects = tree.dependents(clause, SUBJECTS)
-    finite = [at for at in (clause, *tree.dependents(clause, ("aux", "auxpass"))) if _is_finite(tree, at)]
-    if not subjects or not finite or clause in tree.quoted or tree.tags[first].startswith("W"):
+    if (
+        not subjects
+        or not _has_tense(tree, clause)
+        or clause in tree.quoted
+        or tree.tags[first].startswith("W")
+    ):
         return None
     if any(tree.words[at] != "that" for at in tree.dependents(clause, ("mark",))):
         return None
-    subject = range(tree.sentence.extents[subjects[0]][0], subjects[0] + 1)
+    subject = range(tree.extents[subjects[0]][0], subjects[0] + 1)
     if any(tree.words[at].partition("'")[0] in _PRONOUNS for at in subject):
         return None
     if any(not first <= cue[0] <= last for cue in find_conditions(tree)):
         return None
     return clause
+
+
+def independent_conjunct(tree: WordTree) -> int | None:
+    """The second verb of "She rose and left", if the first is a plain statement that governs nothing."""
+    root = tree.root
+    conjuncts = tree.dependents(root, ("conj",))
+    if len(conjuncts) != 1 or [tree.words[at] for at in tree.dependents(root, ("cc",))] not in (
+        ["and"],
+        ["but"],
+    ):
+        return None
+    (conjunct,) = conjuncts
+    if not _has_tense(tree, root) or not _has_tense(tree, conjunct) or is_middle_conjunct(tree, conjunct):
+        return None
+    first = tree.words_between(-1, tree.extents[conjunct][0])
+    if "?" in tree.words or tree.sentence.continues or not tree.dependents(root, SUBJECTS):
+        return None
+    for at in first:
+        embeds = (
+            tree.relations[at] in ("ccomp", "mark", "parataxis", "csubj") or tree.words[at] in NON_FACTIVES
+        )
+        if embeds or _weakens(tree, at):
+            return None
+    if any(cue[0] < conjunct for cue in find_conditions(tree)):
+        return None
+    if subjects := tree.dependents(conjunct, SUBJECTS):
+        subject = range(tree.extents[subjects[0]][0], subjects[0] + 1)
+        return None if any(tree.words[at].partition("'")[0] in _ANAPHORS for at in subject) else conjunct
+    # "Was caught and jailed" shares its auxiliary.
+    return (
+        None
+        if tree.dependents(root, ("aux", "auxpass", "expl")) or tree.tags[root] != tree.tags[conjunct]
+        else conjunct
+    )
+
+
+def _has_tense(tree: WordTree, verb: int) -> bool:
+    return any(_is_finite(tree, at) for at in (verb, *tree.dependents(verb, ("aux", "auxpass"))))
+
+
+def _weakens(tree: WordTree, at: int) -> bool:
+    word = tree.words[at]
+    hedges = word in ADVERBS or word in QUANTIFIERS or word in _PARTISANS
+    return hedges or is_negation(word) or tree.tags[at] == "MD" or word.endswith(("'d", "'ll"))
 
 
 def _is_finite(tree: WordTree, at: int) -> bool:
@@ -78,10 +140,7 @@ def _is_neutral(tree: WordTree, verb: int) -> bool:
     # Everything said of the saying itself: its auxiliaries, its speaker and their modifiers.
     frame = [at for at in tree.children[verb] if tree.relations[at] not in ("ccomp", "conj", "advcl")]
     for at in frame:
-        word = tree.words[at]
-        if is_negation(word) or word in ADVERBS or word in QUANTIFIERS or word in _PARTISANS:
-            return False
-        if tree.tags[at] == "MD" or word.endswith(("'d", "'ll")):
+        if _weakens(tree, at):
             return False
         frame += [child for child in tree.children[at] if tree.relations[child] not in ("relcl", "appos")]
     return True
@@ -108,4 +167,4 @@ def _governor(tree: WordTree, at: int) -> int:
 def is_middle_conjunct(tree: WordTree, at: int) -> bool:
     if tree.relations[at] != "conj" or not tree.dependents(at, ("conj",)) or tree.dependents(at, SUBJECTS):
         return False
-    return tree.word(tree.sentence.extents[at][0] - 1) in (",", ";")
+    return tree.word(tree.extents[at][0] - 1) in (",", ";")

@@ -43,7 +43,7 @@ def _hold_pair(tree: WordTree, constraints: Constraints, opener: int, closer: in
 
 
 def _hold_separator(tree: WordTree, constraints: Constraints, mark: int, before: int, after: int) -> None:
-    extents = tree.sentence.extents
+    extents = tree.extents
     ending = [at for at in (before, *tree.ancestors(before)) if extents[at][1] == before and at != tree.root]
     starting = [at for at in (after, *tree.ancestors(after)) if extents[at][0] == after and at != tree.root]
     # Each owner is some words. The mark stays exactly when all the words of one owner do.

@@ -6,6 +6,9 @@ from tersely.guards.tree import ASIDES, SUBJECTS, WordTree
 _RESTRICTORS = frozenset(
     {"prep", "agent", "advmod", "npadvmod", "advcl", "amod", "compound", "relcl", "acl", "conj"}
 )
+_EMPHASIS = frozenset(
+    "actually also certainly clearly even ever obviously really simply so still whatsoever".split()
+)
 _WORDS_BACKED = 3
 
 
@@ -48,5 +51,5 @@ def hold_restrictors(tree: WordTree, constraints: Constraints, top: int, reason:
             ):
                 continue
             scope.append(at)
-            if relation in _RESTRICTORS:
+            if relation in _RESTRICTORS and tree.words[at] not in _EMPHASIS:
                 constraints.need(head, at, reason, penalty)

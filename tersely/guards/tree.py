@@ -29,6 +29,7 @@ class WordTree:
         self.positions = sentence.word_positions
         self.is_word = [unit.kind is Kind.WORD for unit in self.units]
         self.relations, self.heads = sentence.relations.copy(), sentence.heads.copy()
+        self.extents = sentence.extents.copy()
         self.children: list[list[int]] = [[] for _ in self.units]
         self.root = next(at for at in sentence.top_down if self.is_word[at])
         for at in self.positions:
@@ -40,6 +41,17 @@ class WordTree:
             else:
                 self.heads[at] = self.root if head == ROOT else head
                 self.children[self.heads[at]].append(at)
+
+    def swap(self, head: int, descendant: int, relation: str) -> None:
+        """Put the descendant in the head's place, and hang the head on it."""
+        above = self.heads[head]
+        self.children[self.heads[descendant]].remove(descendant)
+        self.children[above] = sorted({*self.children[above], descendant} - {head})
+        self.children[descendant].insert(0, head)
+        self.heads[descendant], self.relations[descendant] = above, self.relations[head]
+        self.heads[head], self.relations[head] = descendant, relation
+        first, last = self.extents[head]
+        self.extents[head], self.extents[descendant] = (first, self.extents[descendant][0] - 1), (first, last)
 
     def word(self, at: int) -> str:
         return self.words[at] if 0 <= at < len(self.words) else ""
@@ -76,7 +88,7 @@ class WordTree:
 
     def is_set_off(self, at: int) -> bool:
         """Whether a comma, dash or bracket stands between this word's phrase and its head."""
-        first, last = self.sentence.extents[at]
+        first, last = self.extents[at]
         edge = first - 1 if self.heads[at] < at else last + 1
         return (
             0 <= edge < len(self.units) and not self.is_word[edge] and not is_quotation_mark(self.units[edge])

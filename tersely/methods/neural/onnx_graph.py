@@ -55,7 +55,7 @@ class _Graph:
 
     def add_and_norm(self, part: str, left: str, right: str) -> str:
         weights = self.constant(f"{part}.weight"), self.constant(f"{part}.bias")
-        return self.apply("SkipLayerNormalization", left, right, *weights, domain=_RUNTIME, epsilon=EPSILON)
+        return self.apply("LayerNormalization", self.apply("Add", left, right), *weights, epsilon=EPSILON)
 
     def layer(self, part: str, states: str, heads: int) -> str:
         projected = [self.linear(f"{part}.{name}", states) for name in ("query", "key", "value")]

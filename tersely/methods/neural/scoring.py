@@ -45,6 +45,8 @@ class Encoder:
         # Workers already fill the cores.
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.enable_mem_pattern = False  # it would plan anew for each length of sentence
+        # The graph is fused already, and the runtime's own SkipLayerNormalization is a tenth slower.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         graph = model.read(GRAPH)
         try:
             self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
