@@ -10,14 +10,15 @@ from tersely.guards.idioms import guard_idioms
 from tersely.guards.names import guard_names
 from tersely.guards.negation import guard_negation
 from tersely.guards.numbers import guard_numbers
-from tersely.guards.partitives import free_partitives
 from tersely.guards.promotion import guard_heads
 from tersely.guards.punctuation import guard_punctuation
+from tersely.guards.reductions import free_partitives, free_relatives
 from tersely.guards.tree import WordTree
 from tersely.syntax.sentence import Sentence
 
 _GUARDS = (
-    free_partitives,  # first, since it changes the tree
+    free_partitives,  # these two come first, since they change the tree
+    free_relatives,
     guard_heads,
     guard_grammar,
     guard_idioms,

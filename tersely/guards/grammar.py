@@ -57,7 +57,7 @@ def guard_grammar(tree: WordTree, constraints: Constraints) -> None:
             and tree.tag(at + 1)[:2] in ("NN", "DT")
         ):
             constraints.tie((at, at + 1), "argument")  # a preposition whose object the parser gave away
-        if tag.startswith("W"):
+        if tag.startswith("W") and tree.relations[at] != "reduced":
             _hold_wh_word(tree, constraints, at)
         elif tag in ("JJS", "RBS") or tree.words[at] in _ORDINALS:
             _hold_superlative(tree, constraints, at)

@@ -9,7 +9,8 @@ _TITLES = frozenset(
     "governor gov mayor judge justice attorney prosecutor sheriff chief chairman chairwoman "
     "director ceo commissioner ambassador general gen colonel col lt lieutenant sgt sergeant capt "
     "captain maj cpl adm officer detective inspector superintendent coach manager spokesman "
-    "spokeswoman speaker leader councillor mp".split()
+    "spokeswoman speaker reporter correspondent analyst author actor actress singer designer editor "
+    "producer writer activist candidate owner founder lawyer leader councillor mp".split()
 )
 _PARTICLES = frozenset("& of de del della di da du van von der den bin ibn al el la le upon v. vs.".split())
 _COMPANIES = frozenset("inc ltd llc plc corp co jr sr".split())

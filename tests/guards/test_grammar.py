@@ -36,6 +36,8 @@ def broken(marked):
         "[The rain stopped and] the match began.",
         "She bought [a number of] books.",
         "[A lot of] people came.",
+        "The man [who was] held by police has left.",
+        "Ann Lee, [who is] a nurse, called for help.",
         "He washed the car [and painted the fence].",
         "[Prime Minister] Ann Lee resigned.",
         "The plan [(a costly one)] failed.",
