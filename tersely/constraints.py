@@ -32,8 +32,10 @@ class Constraints(list[Clause]):
     def need(self, unit: int, needed: int, reason: str, penalty: float = HARD) -> None:
         self.append(Clause((unit,), (needed,), reason, penalty))
 
-    def need_any(self, given: Sequence[int], any_of: Sequence[int], reason: str) -> None:
-        self.append(Clause(given, any_of, reason))
+    def need_any(
+        self, given: Sequence[int], any_of: Sequence[int], reason: str, penalty: float = HARD
+    ) -> None:
+        self.append(Clause(given, any_of, reason, penalty))
 
     def tie(self, units: Iterable[int], reason: str) -> None:
         """They stay or go together."""

@@ -56,11 +56,13 @@ class Document:
                 constraints.keep(at, "layout")
         for at in sentence.closing_marks:
             constraints.keep(at, "closing mark")
-        if sentence.word_positions and self.guards:
+        if not sentence.word_positions:
+            return constraints
+        if self.guards:
             guard(sentence, constraints)
-        elif sentence.word_positions:
-            # Kind.WORD also covers "***" and "&".
-            spelt = [at for at in sentence.word_positions if any(map(str.isalnum, sentence.words[at]))]
+        # Kind.WORD also covers "***" and "&", and the parser may make one of them the root.
+        spelt = [at for at in sentence.word_positions if any(map(str.isalnum, sentence.units[at].text))]
+        if not self.guards or len(spelt) < len(sentence.word_positions):
             constraints.need_any((), spelt or sentence.word_positions, "not empty")
         return constraints
 

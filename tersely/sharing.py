@@ -22,7 +22,7 @@ METHOD_SHARE = 0.7  # how much of a word's worth hangs on the method's wish to k
 
 _FLOOR_WORDS, _FLOOR_SHARE = 6, 0.3
 _WORD_CHARACTERS = 6
-_WORTH_OF_FILLING = 1.4  # the penalty that one more word of the budget is worth
+_WORTH_OF_FILLING = 1.8  # the penalty that one more word of the budget is worth
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +45,7 @@ def make_offer(sentence: Sentence, proposal: Proposal, importance: NDArray[np.fl
         worth = importance * (1 - METHOD_SHARE + METHOD_SHARE * proposal.keep_chances)
         charge += STRAIN_CHARGE * frontier.strain()
     words = frontier.masks[:, sentence.word_positions].sum(1)
-    has_words = any(character.isalnum() for word in sentence.words for character in word)
+    has_words = any(character.isalnum() for unit in sentence.units for character in unit.text)
     values = frontier.masks @ worth - charge
     return Offer(frontier.costs + extra, values, words, frontier.penalties, has_words=has_words)
 

@@ -80,7 +80,9 @@ def _price_of_dropping(tree: WordTree, at: int, head: int) -> float:
         reported = word == "that" and tree.relations[head] == "ccomp"
         return 0 if reported and (governor == tree.root or at - 2 <= governor < at) else HARD
     if relation in ("det", "poss"):
-        return {"NNP": 0.0 if relation == "poss" else 1.0, "NNPS": 0.5, "NNS": 0.5}.get(tree.tags[head], 2.0)
+        if relation == "poss" and not tree.tags[at].startswith("PRP"):
+            return 2.0 if tree.tags[head] == "NN" else 0
+        return {"NNP": 1.0, "NNPS": 0.5, "NNS": 0.2}.get(tree.tags[head], 2.0)
     if relation in ("prep", "agent"):
         return _price_of_preposition(tree, at, head)
     if relation in ("advmod", "npadvmod", "advcl", "dep"):
@@ -125,12 +127,14 @@ def _price_of_preposition(tree: WordTree, at: int, head: int) -> float:
             return 2.0
         if first:
             place = word in ("in", "at", "near", "by") and tree.tags[head] == "VBN"
-            return 0.7 if place and tree.relations[head] != "acl" else 2.0
-        return 1.0 if word in ("as", "into") else 0
+            if tree.relations[head] == "acl":
+                return 2.0
+            return 0.3 if place else 1.2
+        return 0.5 if word in ("as", "into") else 0
     if not tree.is_noun(head):  # "aware of", "out of", "some of"
         return HARD if at == head + 1 else 0
     if word == "of" and first:
-        return HARD if tree.words[head] in _RELATIONAL else 0.8
+        return HARD if tree.words[head] in _RELATIONAL else 0.4
     return 0
 
 

@@ -2,6 +2,7 @@
 
 from tersely.constraints import Constraints
 from tersely.guards.names import is_title
+from tersely.guards.negation import is_negation
 from tersely.guards.scope import hold_restrictors, lift
 from tersely.guards.tree import SUBJECTS, Phrases, WordTree
 
@@ -23,6 +24,7 @@ _ADJECTIVES = frozenset(
 )
 # "Few voters agree" doesn't mean "Voters agree".
 QUANTIFIERS = frozenset("certain few fewer half less little many most only other several some".split())
+_EXISTENTIALS = frozenset("many several some".split())
 _PHRASES = Phrases(
     "in theory, in principle, in part, in vain, on average, on paper, at most, at best, at worst, "
     "by mistake, in my opinion, in my view, in his view, in her view, in their view, in our view, "
@@ -50,7 +52,8 @@ def guard_hedges(tree: WordTree, constraints: Constraints) -> None:
         if word in _ADJECTIVES and relation in ("amod", "compound", "nmod") and tree.heads[cue] > cue:
             _hold_adjective(tree, constraints, cue)
         elif word in QUANTIFIERS and relation in _BEFORE_NOUN and tree.is_noun(tree.heads[cue]):
-            constraints.need(tree.heads[cue], cue, "hedge")
+            if word not in _EXISTENTIALS or not _only_asserts_some(tree, tree.heads[cue]):
+                constraints.need(tree.heads[cue], cue, "hedge")
             if word in ("few", "little", "only", "most") and tree.word(cue - 1) != "a":
                 hold_restrictors(tree, constraints, tree.heads[cue], "hedge", _PENALTY)
         elif word in ADVERBS and cue != tree.root:
@@ -65,6 +68,18 @@ def guard_hedges(tree: WordTree, constraints: Constraints) -> None:
         constraints.tie(phrase, "hedge")
         if phrase[0] != tree.root:
             lift(tree, constraints, next(at for at in phrase if tree.heads[at] not in phrase), "hedge")
+
+
+def _only_asserts_some(tree: WordTree, noun: int) -> bool:
+    """*Some* may go from "She found some errors", but not from "It cures some cancers"."""
+    verb = tree.heads[noun]
+    if tree.relations[noun] == "attr":
+        return bool(tree.dependents(verb, ("expl",)))
+    return (
+        tree.relations[noun] == "dobj"
+        and tree.tags[verb] in ("VBD", "VBN", "VBG")
+        and not any(map(is_negation, tree.words))
+    )
 
 
 def _hold_next(tree: WordTree, constraints: Constraints, cue: int) -> None:

@@ -4,16 +4,17 @@ from tersely.constraints import Constraints
 from tersely.guards.conditions import find_conditions
 from tersely.guards.hedges import ADVERBS, NON_FACTIVES, QUANTIFIERS
 from tersely.guards.negation import is_negation
-from tersely.guards.tree import SUBJECTS, WordTree
+from tersely.guards.tree import COMPLEMENTS, SUBJECTS, WordTree
 
 NEUTRAL_VERBS = frozenset(
     "say says said tell tells told announce announces announced report reports reported confirm "
     "confirms confirmed state states stated add adds added note notes noted explain explains "
     "explained reveal reveals revealed disclose discloses disclosed".split()
 )
-# Without its speaker, "he" or "we" would point at nobody, or at the wrong person.
-_ANAPHORS = frozenset("he her him his it its she their them they".split())
-_PRONOUNS = _ANAPHORS | frozenset("i me my our us we you your".split())
+_EMBEDDING = ("ccomp", "mark", "parataxis", "csubj")
+_SINGULAR = frozenset("he her him his it its she".split())
+_PLURAL = frozenset("their them they".split())
+_SPEAKERS = frozenset("i me my our us we you your".split())
 # The parser makes these the main verb, but they say nothing of the clause that follows.
 _FILLERS = (["i", "mean", ","], ["you", "know", ","], ["you", "see", ","])
 _PARTISANS = frozenset(
@@ -23,7 +24,7 @@ _PARTISANS = frozenset(
 
 def guard_heads(tree: WordTree, constraints: Constraints) -> None:
     promoted = promotable_clause(tree)
-    conjunct = independent_conjunct(tree)
+    conjunct = independent_conjunct(tree) or spliced_clause(tree)
     # What the two conjuncts share needs either of them.
     shared = (
         tree.dependents(tree.root, SUBJECTS) if conjunct and not tree.dependents(conjunct, SUBJECTS) else []
@@ -78,8 +79,7 @@ def promotable_clause(tree: WordTree) -> int | None:
         return None
     if any(tree.words[at] != "that" for at in tree.dependents(clause, ("mark",))):
         return None
-    subject = range(tree.extents[subjects[0]][0], subjects[0] + 1)
-    if any(tree.words[at].partition("'")[0] in _PRONOUNS for at in subject):
+    if _leans_on_root(tree, subjects[0]) or _pronouns(tree, subjects[0]) & _SPEAKERS:
         return None
     if any(not first <= cue[0] <= last for cue in find_conditions(tree)):
         return None
@@ -90,34 +90,60 @@ def independent_conjunct(tree: WordTree) -> int | None:
     """The second verb of "She rose and left", if the first is a plain statement that governs nothing."""
     root = tree.root
     conjuncts = tree.dependents(root, ("conj",))
-    if len(conjuncts) != 1 or [tree.words[at] for at in tree.dependents(root, ("cc",))] not in (
-        ["and"],
-        ["but"],
-    ):
+    joins = " ".join(tree.words[at] for at in tree.dependents(root, ("cc",)))
+    speakers = tree.dependents(root, SUBJECTS)
+    if len(conjuncts) != 1 or joins not in ("and", "but") or not speakers:
         return None
     (conjunct,) = conjuncts
     if not _has_tense(tree, root) or not _has_tense(tree, conjunct) or is_middle_conjunct(tree, conjunct):
         return None
-    first = tree.words_between(-1, tree.extents[conjunct][0])
-    if "?" in tree.words or tree.sentence.continues or not tree.dependents(root, SUBJECTS):
+    if (
+        "?" in tree.words
+        or tree.sentence.continues
+        or any(cue[0] < conjunct for cue in find_conditions(tree))
+    ):
         return None
-    for at in first:
-        embeds = (
-            tree.relations[at] in ("ccomp", "mark", "parataxis", "csubj") or tree.words[at] in NON_FACTIVES
-        )
-        if embeds or _weakens(tree, at):
-            return None
-    if any(cue[0] < conjunct for cue in find_conditions(tree)):
+    first = tree.words_between(-1, tree.extents[conjunct][0])
+    if any(tree.relations[at] in _EMBEDDING or tree.words[at] in NON_FACTIVES for at in first):
         return None
     if subjects := tree.dependents(conjunct, SUBJECTS):
-        subject = range(tree.extents[subjects[0]][0], subjects[0] + 1)
-        return None if any(tree.words[at].partition("'")[0] in _ANAPHORS for at in subject) else conjunct
+        # Only what opens the sentence, as "Perhaps" does, can reach over into a second clause.
+        opens = any(_weakens(tree, at) for at in first if at <= speakers[0])
+        return None if opens or _leans_on_root(tree, subjects[0]) else conjunct
     # "Was caught and jailed" shares its auxiliary.
-    return (
-        None
-        if tree.dependents(root, ("aux", "auxpass", "expl")) or tree.tags[root] != tree.tags[conjunct]
-        else conjunct
+    shares = tree.dependents(root, ("aux", "auxpass", "expl")) or tree.tags[root] != tree.tags[conjunct]
+    return None if shares or any(_weakens(tree, at) for at in first) else conjunct
+
+
+def spliced_clause(tree: WordTree) -> int | None:
+    """In "It rained; the match was short" the parser takes the first clause for a report by the second."""
+    root = tree.root
+    clauses = [at for at in tree.dependents(root, ("ccomp",)) if at < root]
+    if len(clauses) != 1 or not tree.dependents(root, COMPLEMENTS - {"ccomp"}) or "?" in tree.words:
+        return None
+    (clause,) = clauses
+    last = tree.extents[clause][1]
+    rest = tree.words_between(last, len(tree.units))
+    if not tree.dependents(clause, SUBJECTS) or tree.dependents(clause, ("mark",)) or clause in tree.quoted:
+        return None
+    if any(tree.words[at] in NEUTRAL_VERBS | NON_FACTIVES or is_negation(tree.words[at]) for at in rest):
+        return None
+    joined = tree.word(last + 1) == ";" or (
+        tree.word(last + 1) == "," and tree.dependents(root, ("attr", "acomp"))
     )
+    return clause if joined and not any(find_conditions(tree)) else None
+
+
+def _pronouns(tree: WordTree, subject: int) -> set[str]:
+    return {tree.words[at].partition("'")[0] for at in range(tree.extents[subject][0], subject + 1)}
+
+
+def _leans_on_root(tree: WordTree, subject: int) -> bool:
+    """Whether a pronoun in this subject may stand for a noun that would go with the root."""
+    pronouns = _pronouns(tree, subject)
+    nouns = [at for at in range(tree.extents[tree.heads[subject]][0]) if tree.is_noun(at)]
+    singular = any(not tree.tags[at].endswith("S") for at in nouns)
+    return bool((pronouns & _PLURAL and nouns) or (pronouns & _SINGULAR and singular))
 
 
 def _has_tense(tree: WordTree, verb: int) -> bool:

@@ -2,11 +2,13 @@
 
 from bisect import bisect
 
-from tersely.constraints import Constraints
-from tersely.guards.promotion import is_middle_conjunct, promotable_clause
+from tersely.constraints import HARD, Constraints
+from tersely.guards.negation import is_negation
+from tersely.guards.promotion import is_middle_conjunct, promotable_clause, spliced_clause
 from tersely.guards.tree import COMPLEMENTS, SUBJECTS, WordTree
 from tersely.syntax.units import Kind
 
+_STYLE_PENALTY = 0.3
 _ARGUMENTS = SUBJECTS | COMPLEMENTS | {"pobj", "pcomp"}
 _BEFORE_NOUN = ("amod", "compound", "nmod", "det", "poss", "nummod")
 
@@ -52,7 +54,8 @@ def _hold_separator(tree: WordTree, constraints: Constraints, mark: int, before:
         relation, head = tree.relations[phrase], tree.heads[phrase]
         if head > phrase:
             if relation not in SUBJECTS and relation not in _BEFORE_NOUN:
-                owners.append((_owner(tree, phrase),))
+                spliced = relation == "ccomp" and phrase == spliced_clause(tree)
+                owners.append((phrase, head) if spliced else (_owner(tree, phrase),))
         elif tree.is_set_off(phrase) and tree.units[extents[phrase][0] - 1].kind is Kind.SEPARATOR:
             # The mark closes an aside, if anything is left to follow it.
             more_follows = any(above > mark for above in tree.ancestors(phrase))
@@ -68,10 +71,28 @@ def _hold_separator(tree: WordTree, constraints: Constraints, mark: int, before:
         elif relation not in SUBJECTS and relation not in _BEFORE_NOUN and tree.is_set_off(phrase):
             owners.append((phrase,))
     owners = owners or [(before, after)]
+    is_optional = (
+        tree.words[mark] == ","
+        and len(owners) == len(owners[0]) == 1
+        and _reads_without_comma(tree, owners[0][0], mark)
+    )
     for owner in owners:
-        constraints.need_any(owner, (mark,), "punctuation")
+        constraints.need_any(owner, (mark,), "punctuation", _STYLE_PENALTY if is_optional else HARD)
     for choice in {tuple(owner[end] for owner in owners) for end in (0, -1)}:
         constraints.need_any((mark,), choice, "punctuation")
+
+
+def _reads_without_comma(tree: WordTree, phrase: int, mark: int) -> bool:
+    """As do "On Monday, it rained" and "It rained, but we went". Under a negation the comma may matter."""
+    first, last = tree.extents[phrase]
+    relation = tree.relations[phrase]
+    if any(map(is_negation, tree.words)):
+        return False
+    if last < mark:
+        return first == tree.positions[0] and last - first < 4 and relation in ("prep", "npadvmod")
+    return relation == "cc" or (
+        relation == "prep" and last == tree.positions[-1] and tree.tags[phrase] == "IN"
+    )
 
 
 def _owner(tree: WordTree, phrase: int) -> int:

@@ -61,9 +61,11 @@ def test_when_nothing_fits_the_result_is_the_shortest_allowed(compressor):
 
 
 def test_headline_keeps_less_than_edit():
-    edit, headline = (tersely.compress(ARTICLE, style=style).kept_words for style in ("edit", "headline"))
+    text = f"{FIRST[:-1]}, a spokesman for the mayor said in a statement, ending months of bitter debate."
 
-    assert headline < edit < len(ARTICLE.split())
+    edit, headline = (tersely.compress(text, style=style).kept_words for style in ("edit", "headline"))
+
+    assert headline < edit < len(text.split())
 
 
 def test_passages_share_a_budget_and_each_keeps_a_sentence(compressor):
