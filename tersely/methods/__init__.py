@@ -1,6 +1,7 @@
 """The registry of methods. A new method is one module, and one line here."""
 
 from collections.abc import Callable, Mapping
+from copy import deepcopy
 from dataclasses import dataclass, field
 from importlib import import_module
 from os import PathLike
@@ -8,7 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tersely.errors import TerselyError, UsageError
+from tersely.methods.ilp.options import check as check_ilp
 from tersely.methods.model_folder import SHIPPED, ModelFolder, open_model
+from tersely.methods.trees import check_trees
 
 if TYPE_CHECKING:
     from tersely.methods.method import Method, Setup
@@ -23,6 +26,7 @@ class _Entry:
     training_options: Mapping[str, Any] = field(default_factory=dict)
     options: Mapping[str, Any] = field(default_factory=dict)
     language_model: bool = False  # whether it reads one
+    check: Callable[[Mapping[str, Any]], None] | None = None  # for the options' values
 
 
 _METHODS = {
@@ -31,6 +35,40 @@ _METHODS = {
         "Neural",
         "neural.training",
         {"model": None, "base": None, "layers": None, "epochs": 3},
+    ),
+    "word-based": _Entry("word_based.scoring", "WordBased", "word_based.training", language_model=True),
+    "ilp": _Entry(
+        "ilp.scoring",
+        "Ilp",
+        "ilp.training",
+        options={"solver": "compiled", "time_limit": 60.0, "constraints": [], "lp_folder": ""},
+        language_model=True,
+        check=check_ilp,
+    ),
+    "markov-grammar": _Entry(
+        "trees.markov_grammar",
+        "MarkovGrammar",
+        "trees.markov_grammar",
+        dict.fromkeys(["trees", "siblings", "ancestors", "head_lexicalization", "modifier_lexicalization"]),
+        {"trees": ""},
+        check=check_trees,
+    ),
+    "noisy-channel": _Entry(
+        "trees.noisy_channel",
+        "NoisyChannel",
+        "trees.noisy_channel",
+        {"trees": None},
+        {"trees": ""},
+        language_model=True,
+        check=check_trees,
+    ),
+    "decision-tree": _Entry(
+        "trees.decision_tree",
+        "DecisionTree",
+        "trees.decision_tree_training",
+        {"trees": None},
+        {"trees": ""},
+        check=check_trees,
     ),
     "keep-all": _Entry("baselines", "KeepAll"),
     "lead": _Entry("baselines", "Lead"),
@@ -57,7 +95,10 @@ def check_options(name: str, options: Mapping[str, Any] | None) -> dict[str, Any
             raise UsageError(
                 f"The option {key} is {value!r}. It must be of type {type(defaults[key]).__name__}."
             )
-    return {**defaults, **(options or {})}
+    chosen = deepcopy({**defaults, **(options or {})})
+    if check := _METHODS[name].check:
+        check(chosen)
+    return chosen
 
 
 def find_model(name: str, folder: str | None) -> ModelFolder | None:
