@@ -20,11 +20,16 @@ _LATEX = str.maketrans(
         "<": r"\textless{}",
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
+        "`": r"\textasciigrave{}",
+        # Babel makes this mark a command, and LaTeX's default text font lacks it.
+        '"': r"\texttt{\char34}",
         # At the start of a row, these would be read as an argument of the \\ before it.
         "[": "{[}",
         "*": "{*}",
     }
 )
+_LIGATURE = re.compile(r"([-',])(?=\1)")
+_LAST_LATIN = "\u017f"
 
 
 @dataclass(frozen=True)
@@ -86,20 +91,25 @@ def to_markdown(displays: Sequence[Display], notes: Sequence[str] = ()) -> str:
 def to_latex(displays: Sequence[Display], notes: Sequence[str] = ()) -> str:
     """Bare tabulars, to go in a paper's own table environment. Captions and notes are comments."""
 
-    def row(cells: Sequence[str]) -> str:
-        return " & ".join(_one_line(cell).translate(_LATEX) for cell in cells) + r" \\"
+    def row(cells: Sequence[str], labels: int) -> str:
+        texts = [_LIGATURE.sub(r"\1\\kern0pt", _one_line(cell).translate(_LATEX)) for cell in cells]
+        return " & ".join([*texts[:labels], *(text.replace("-", "$-$") for text in texts[labels:])]) + r" \\"
 
     def comment(text: str) -> str:
         return f"% {_one_line(text)}"
 
-    blocks = [comment(r"Needs \usepackage{booktabs}")]
+    tables = []
     for display in displays:
         columns = "l" * display.labels + "r" * (len(display.header) - display.labels)
         lines = [comment(display.caption)] if display.caption else []
-        lines += [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", row(display.header), r"\midrule"]
-        lines += [*map(row, display.rows), r"\bottomrule", r"\end{tabular}"]
-        blocks.append("\n".join(lines))
-    return "\n\n".join([*blocks, *map(comment, notes)]) + "\n"
+        lines += [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", row(display.header, len(columns))]
+        lines += [r"\midrule", *(row(cells, display.labels) for cells in display.rows)]
+        tables.append("\n".join([*lines, r"\bottomrule", r"\end{tabular}"]))
+    body = "\n\n\\medskip\n".join(tables)
+    needs = r"Needs \usepackage{booktabs}"
+    if foreign := sorted({letter for letter in body if letter > _LAST_LATIN}):
+        needs += f", and perhaps LuaLaTeX or XeLaTeX with a font that has {' '.join(foreign)}"
+    return "\n\n".join([comment(needs), body, *map(comment, notes)]) + "\n"
 
 
 def to_text(displays: Sequence[Display]) -> str:

@@ -1,5 +1,8 @@
 import csv
 import io
+import shutil
+import string
+import subprocess
 
 import pytest
 from markdown_it import MarkdownIt
@@ -24,6 +27,29 @@ def test_no_cell_of_latex_is_a_command():
         r"{*} \\",
     ]
     assert [line[0] for line in lines if "two" in line or "three" in line] == ["%", "%"]
+
+
+def test_latex_joins_no_marks_of_a_name_and_sets_a_minus_in_figures():
+    text = to_latex([Display("", ["h", "a-b"], [['a--b !` "c', "-.5 (-.7, .1)"]])])
+    assert r"h & a-b \\" in text
+    assert r"a-\kern0pt-b !\textasciigrave{} \texttt{\char34}c & $-$.5 ($-$.7, .1) \\" in text
+
+
+def test_latex_says_which_letters_need_another_font():
+    first, second = (to_latex([Display("", [name], [])]).splitlines()[0] for name in ("Müller", "日本"))
+    assert first.endswith("{booktabs}")
+    assert second.endswith("a font that has 日 本")
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
+def test_latex_compiles(tmp_path):
+    rows = [[name, "-.5"] for name in (string.punctuation, "[1cm]", "*", r"\undefined", "a--1", "Müller")]
+    tables = to_latex([Display("one\n\\two", ["a_b", "c"], rows)] * 2, ["note\n\\three"])
+    page = r"\documentclass{article}\usepackage{booktabs}\begin{document}" + tables + r"\end{document}"
+    (tmp_path / "page.tex").write_text(page, encoding="utf-8")
+    command = ["pdflatex", "-draftmode", "-interaction=nonstopmode", "page.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
+    assert done.returncode == 0, done.stdout
 
 
 @pytest.mark.parametrize("text", ["a|b", "<b>x</b>", "[a](b)", "_x_ *y* `z`", "a\\", "&amp;", "token_f1"])
