@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from tersely.cli import options, systems
-from tersely.cli.systems import show_report, split_names
+from tersely.cli.systems import name_methods, show_report, split_names
 from tersely.errors import UsageError
 
 Pairs = Annotated[
@@ -59,6 +59,7 @@ def evaluate(
     pretokenized: options.Pretokenized = False,
     language_model: options.LanguageModel = None,
     spacy_model: options.SpacyModel = None,
+    method_options: systems.MethodOptions = None,
     resamples: systems.Resamples = 1000,
     seed: systems.Seed = 0,
     tsv_quoting: options.Quoting = options.TsvQuoting.AUTO,
@@ -85,7 +86,7 @@ def evaluate(
         ),
         resampling=Resampling(resamples, seed),
         systems=make_systems(
-            methods or [],
+            name_methods(methods),
             split_names("--model", models),
             split_names("--system", files),
             style=style,
@@ -94,6 +95,7 @@ def evaluate(
             spacy_model=spacy_model,
             seed=seed,
             language_model=language_model,
+            options=options.split_method_options(method_options),
         ),
         match_length=match_length,
         rate=rate,

@@ -6,7 +6,7 @@ import typer
 
 from tersely.budget import Budget
 from tersely.cli import options, systems
-from tersely.cli.systems import show_report, split_names
+from tersely.cli.systems import name_methods, show_report, split_names
 from tersely.errors import UsageError
 
 Inputs = Annotated[
@@ -27,7 +27,9 @@ def questions(
     scope: options.Scope = "document",
     style: options.Style = "edit",
     guards: systems.Guards = True,
+    language_model: options.LanguageModel = None,
     spacy_model: options.SpacyModel = None,
+    method_options: systems.MethodOptions = None,
     sheets: Sheets = False,
     resamples: systems.Resamples = 1000,
     seed: systems.Seed = 0,
@@ -51,7 +53,7 @@ def questions(
 
     resampling = Resampling(resamples, seed)
     tested = make_systems(
-        methods or [],
+        name_methods(methods),
         split_names("--model", models),
         split_names("--system", files),
         style=style,
@@ -59,6 +61,8 @@ def questions(
         pretokenized=False,
         spacy_model=spacy_model,
         seed=seed,
+        language_model=language_model,
+        options=options.split_method_options(method_options),
     )
     with show_progress() as progress:
         from tersely.pipelines.questions import evaluate_questions

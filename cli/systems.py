@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 Methods = Annotated[
     list[str] | None,
-    Option("--method", metavar="NAME", help="A method, with its shipped model. May be repeated."),
+    Option("--method", metavar="[NAME=]METHOD", help="A method, with its shipped model. May be repeated."),
 ]
 Models = Annotated[
     list[str] | None,
@@ -22,6 +22,14 @@ Models = Annotated[
 Files = Annotated[
     list[str] | None,
     Option("--system", metavar="NAME=FILE", help="Another system's outputs, one a line. May be repeated."),
+]
+MethodOptions = Annotated[
+    list[str] | None,
+    Option(
+        "--option",
+        metavar="[SYSTEM:]NAME=VALUE",
+        help="A method's own option, for one system or for all that have it. May be repeated.",
+    ),
 ]
 Guards = Annotated[bool, Option(help="Run methods and models with guards. Baselines never have them.")]
 Resamples = Annotated[int, Option(metavar="N", help="Resamples for each interval and test.")]
@@ -37,6 +45,11 @@ def split_names(option: str, values: list[str] | None) -> list[tuple[str, str]]:
             raise UsageError(f"{option} is {value!r}. Give a name for the tables too, as in NAME=PATH.")
         named.append((name.strip(), path))
     return named
+
+
+def name_methods(values: list[str] | None) -> list[tuple[str, str]]:
+    """A method goes by its own name unless given another, as it must be to run twice with other options."""
+    return [split_names("--method", [value])[0] if "=" in value else (value, value) for value in values or ()]
 
 
 def show_report(report: "Report", output: str) -> None:

@@ -17,6 +17,8 @@ from tersely.schemas.evaluation import WEIGHT_SUFFIX
 
 _METRICS_ACROSS = 3  # as many as fit a page or a terminal
 _MOST_COMPARISONS_SHOWN = 15
+# With n groups, no p-value can be expected below 2 / 2**n.
+_ENOUGH_GROUPS = 10
 
 
 def read_scores(outputs: pa.Table, key: str, metrics: Sequence[str], groups: NDArray[np.int64]) -> Scores:
@@ -50,6 +52,15 @@ class Scoreboard:
     @property
     def qualities(self) -> list[str]:
         return [metric for metric in self.metrics if metric not in RATES]
+
+    def doubt_size(self, where: str = "") -> list[str]:
+        """A warning, if there is too little to resample."""
+        groups = max((len(np.unique(scores.groups)) for scores in self.scores.values()), default=0)
+        if not 0 < groups < _ENOUGH_GROUPS:
+            return []
+        return [
+            f"With only {groups} documents or sentences to resample{where}, intervals and tests say little."
+        ]
 
     def rate(self, system: str) -> float:
         return float(self.scores[system].means()[self.metrics.index(RATE)])
@@ -102,6 +113,7 @@ def add_scores(report: Report, board: Scoreboard, caption: str) -> None:
     report.add_table("scores", list(rows.values()), displays, board.signatures())
     if board.scores:
         report.shown += displays
+    report.warnings += board.doubt_size()
     if len(board.scores) > 1 and board.qualities:
         _add_comparisons(report, board)
 
@@ -135,7 +147,8 @@ def _add_comparisons(report: Report, board: Scoreboard) -> None:
                     probability(p_holm),
                 ]
             )
-        header = ["a", "b", RATE, "a less b", "p", "p_holm"]
+        # In LaTeX the caption is a comment, so the header must name the metric too.
+        header = ["a", "b", RATE, f"{metric}, a less b", "p", "p_holm"]
         displays.append(Display(f"Paired tests of {metric}.", header, cells, labels=2))
     note = "p is two-sided, by approximate randomization. p_holm is corrected for all the tests of its table."
     report.add_table("comparisons", rows, displays, [note, *board.signatures()])
@@ -163,7 +176,7 @@ def add_checks(
         if seen.get(system):
             report.warnings.append(
                 f"{system}: {seen[system]:,} of {len(board.scores[system].groups):,} test sentences were in "
-                "its training data. Its scores are too high."
+                "its training data. Its scores may be too high."
             )
         for count, finding in (
             ("not_subsequence", f"outputs are not a subsequence of their source.{skipped}"),

@@ -20,7 +20,14 @@ _DIGITS = 12
 
 def sign(fields: Mapping[str, Any]) -> str:
     entries = {**fields, "tersely": tersely.__version__}
-    return "|".join(f"{key}:{value}" for key, value in entries.items() if value is not None)
+    return "|".join(f"{key}:{_spell(value)}" for key, value in entries.items() if value is not None)
+
+
+def _spell(value: object) -> str:
+    """As `--option` reads it. A bar would end the field, so JSON spells it another way."""
+    if isinstance(value, str) and "|" not in value and value.isprintable():
+        return value
+    return json.dumps(value, separators=(",", ":")).replace("|", r"\u007c")
 
 
 def digest(content: object) -> str:
@@ -40,7 +47,9 @@ def describe_system(system: System, length: str, outputs: Sequence[str]) -> Fiel
         else None,
         "guards": "on" if settings["guards"] else "off",
         **{f"option.{name}": value for name, value in settings["options"].items()},
-        **{part: value[:_DIGITS] for part, value in system.compressor.fingerprint().items()},
+        **{
+            part.replace(" ", "-"): value[:_DIGITS] for part, value in system.compressor.fingerprint().items()
+        },
         "length": length,
     }
 

@@ -18,8 +18,6 @@ from tersely.evaluation.signature import describe_resampling, describe_system, d
 from tersely.metrics.registry import RATE
 from tersely.schemas.evaluation import metric_columns
 
-# With n groups, no p-value can be expected below 2 / 2**n.
-_ENOUGH_GROUPS = 10
 _SPLIT_STOP = re.compile(r"\s[.!?]$")
 _JOINED_STOP = re.compile(r"\w[.!?]$")
 
@@ -82,8 +80,12 @@ class Summary:
             yield "The sentences don't look tokenized, but --pretokenized splits them only at spaces."
         if experiment.match_length and (fixed := [one.name for one in experiment.systems if one.file]):
             yield f"--match-length can't change the outputs of {', '.join(fixed)}. Compare their rates."
-        if (groups := _find_groups(cases)[0].max() + 1) < _ENOUGH_GROUPS:
-            yield f"With only {groups} documents or sentences to resample, intervals and tests say little."
+        wordless = sum(_has_word(c.pair.text) and not all(map(_has_word, c.pair.compressions)) for c in cases)
+        if wordless:
+            yield (
+                f"{wordless:,} pairs have a reference with no word in it. "
+                "Tersely's methods keep a word of each sentence, so they can't match it."
+            )
         places = [(case.document, case.pair.position) for case in cases if case.pair.position is not None]
         if repeats := len(places) - len(set(places)):
             yield f"{repeats:,} pairs repeat a doc_id and position. Do two documents share an id?"
@@ -125,21 +127,25 @@ class Summary:
     def _add_domains(self, report: Report, outputs: pa.Table) -> None:
         boards = {str(corpus): self._board(outputs, corpus=corpus)[0] for corpus in self._corpora}
         estimates = {corpus: board.estimate() for corpus, board in boards.items()}
-        displays = []
-        for metric in next(iter(boards.values())).qualities or [RATE]:
-            cells = [
-                [
-                    name,
-                    *(
-                        f"{figure(rows[name, metric]['value'])} at {figure(rows[name, RATE]['value'])}"
-                        for rows in estimates.values()
-                    ),
-                ]
-                for name in (system.name for system in self._experiment.systems)
-            ]
-            displays.append(
-                Display(f"Across test corpora: {metric} at rate_words.", ["system", *boards], cells)
+        names = [system.name for system in self._experiment.systems]
+
+        def entry(corpus: str, name: str, metric: str) -> str:
+            score, rate = (figure(estimates[corpus][name, one]["value"]) for one in (metric, RATE))
+            return f"{'*' if self._seen[corpus][name] else ''}{score} at {rate}"
+
+        is_marked = any(self._seen[None].values())
+        legend = " A star marks a corpus with sentences that the model was trained on." if is_marked else ""
+        displays = [
+            Display(
+                f"Across test corpora: {metric} at rate_words.{legend}",
+                [f"system ({metric})", *boards],
+                [[name, *(entry(corpus, name, metric) for corpus in boards)] for name in names],
             )
+            for metric in next(iter(boards.values())).qualities or [RATE]
+        ]
+        if len(boards) > 1:
+            for corpus, board in boards.items():
+                report.warnings += board.doubt_size(f" in {corpus}")
         rows = [row | {"corpus": corpus} for corpus, own in estimates.items() for row in own.values()]
         notes = [f"On {corpus}. {line}" for corpus, board in boards.items() for line in board.signatures()]
         report.add_table("domains", rows, displays, notes)
@@ -176,6 +182,10 @@ class Summary:
             for case in self._cases
         )
         plot_sweep(report, metrics[0], curves, human_rate)
+
+
+def _has_word(text: str) -> bool:
+    return any(map(str.isalnum, text))
 
 
 def _point(rows: dict[tuple[str, str], Row], system: str, metric: str) -> Point:

@@ -1,4 +1,4 @@
-"""The share of the source's tokens that output and reference both keep or both drop (McDonald 2006)."""
+"""The share of the source's tokens that output and reference both keep or both drop."""
 
 from operator import eq
 

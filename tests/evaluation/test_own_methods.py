@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from tersely.compressor import Compressor
+from tersely.evaluation.signature import sign
 from tersely.methods.model_folder import SHIPPED
 from tersely.pairs.hashes import sentence_hash, write_hashes
 
@@ -77,17 +78,63 @@ def test_test_pairs_that_a_model_was_trained_on_are_warned_of(cli):
     write_hashes(model, [sentence_hash("its owners blamed the long summer drought.")])
     done = cli(f"{QUICK} --model mine=model --method neural")
     assert [line for line in done.err.splitlines() if "training data" in line] == [
-        "Warning: mine: 1 of 2 test sentences were in its training data. Its scores are too high."
+        "Warning: mine: 1 of 2 test sentences were in its training data. Its scores may be too high."
     ]
     signatures = pd.read_parquet("out/scores.parquet").groupby("system").signature.first()
     assert signatures.str.contains("guards:on").all()
     assert signatures.str.contains("seen-in-training:1").to_dict() == {"mine": True, "neural": False}
 
 
+def test_across_domains_a_star_marks_the_corpus_that_a_model_has_seen(cli, write):
+    model = Path(shutil.copytree(SHIPPED / "neural", "model"))
+    write_hashes(model, [sentence_hash(PAIRS[1]["text"])])
+    write("a.jsonl", PAIRS[:1])
+    write("b.jsonl", PAIRS[1:])
+    done = cli("evaluate --corpus a=a.jsonl --corpus b=b.jsonl --model mine=model --metric ssa -o out")
+    _, on_a, on_b = Path("out/domains.md").read_text().splitlines()[4].strip("|").split("|")
+    assert ("*" in on_a, "*" in on_b) == (False, True)
+    assert "to resample in a," in done.err
+
+
+def test_an_option_goes_to_every_method_that_has_it_or_to_the_one_named(cli):
+    cli(f"{QUICK} --method lead --method random --method a:b=random --option a:b:seed=2 --option seed=1")
+    signatures = pd.read_parquet("out/scores.parquet").groupby("system").signature.first()
+    seeds = signatures.str.extract(r"option\.seed:(\d)", expand=False).dropna()
+    assert seeds.to_dict() == {"random": "1", "a:b": "2"}
+
+
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [
+        ("depth=1", "None of these systems has the option 'depth'. They have seed."),
+        ("lost:seed=1", "The names are: lead, random."),
+        ("lead:seed=1", "lead has no option 'seed'"),
+        ("seed=x", "must be of type int"),
+    ],
+)
+@pytest.mark.parametrize("command", ["evaluate", "questions"])
+def test_an_option_that_fits_no_system_is_refused(cli, command, option, message):
+    done = cli(f"{command} pairs.jsonl --method lead --method random --option {option} -o out", status=2)
+    assert message in done.err
+
+
+def test_an_options_value_stays_one_field_of_a_signature():
+    fields = sign({"a": ["x|y", 1], "b": "z", "c": True}).split("|")
+    assert fields[:-1] == [r'a:["x\u007cy",1]', "b:z", "c:true"]
+
+
+def test_a_reference_with_no_word_is_warned_of_since_no_method_can_match_it(cli, write):
+    write("pairs.jsonl", [{"text": "-Reuter .", "compressions": ["."]}, *PAIRS])
+    done = cli(f"{QUICK} --method lead --match-length")
+    assert "1 pairs have a reference with no word" in done.err
+    assert "lead: 1 of 3 outputs could not be cut" in done.err
+
+
 def test_truncation_keeps_the_early_answer_and_loses_the_late_one(cli, write):
     questions = [{"question": "Who?", "answer": answer} for answer in ("Ann", "Bo")]
     write("q.jsonl", [{"text": "Ann sold the mill. It went to Bo.", "questions": questions}])
-    cli("questions q.jsonl --method lead --rate 0.5 -o out")
+    done = cli("questions q.jsonl --method lead --rate 0.5 -o out")
+    assert "intervals and tests say little" in done.err
     assert list(pd.read_parquet("out/outputs").survived[0]) == [True, False]
 
 
