@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import tersely
-from tersely.cli import align, compress, demo, download, evaluate, lm, questions, ratings, train
+from tersely.cli import align, compress, count, demo, download, evaluate, lm, questions, ratings, train
 from tersely.cli.terminal import report_error
 from tersely.errors import TerselyError, UsageError
 
@@ -24,6 +24,7 @@ app.command()(demo.demo)
 app.command()(download.download)
 app.command()(align.align)
 app.command()(lm.lm)
+app.command()(count.count)
 app.command()(train.train)
 app.command()(evaluate.evaluate)
 app.command()(questions.questions)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from tersely.cli import options
+from tersely.cli import count, options
 from tersely.cli.terminal import say
 from tersely.errors import UsageError
 
@@ -37,6 +37,11 @@ def train(
     epochs: Annotated[
         int | None, Option(metavar="N", min=1, help="Passes over the largest corpus.  [default: 3]")
     ] = None,
+    siblings: count.Siblings = None,
+    ancestors: count.Ancestors = None,
+    head_lexicalization: count.HeadLexicalization = None,
+    modifier_lexicalization: count.ModifierLexicalization = None,
+    trees: count.Trees = None,
     language_model: options.LanguageModel = None,
     spacy_model: options.SpacyModel = None,
     tsv_quoting: options.Quoting = options.TsvQuoting.AUTO,
@@ -46,6 +51,8 @@ def train(
     if output is None:
         raise UsageError("The model needs a folder: add -o DIR.")
     given = {"model": model, "base": base, "layers": layers, "epochs": epochs}
+    given |= {"siblings": siblings, "ancestors": ancestors, "trees": trees}
+    given |= {"head_lexicalization": head_lexicalization, "modifier_lexicalization": modifier_lexicalization}
 
     from tersely.cli.progress import show_progress
 

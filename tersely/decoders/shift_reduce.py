@@ -131,17 +131,17 @@ def decode_actions(
     """The best compression found at each length. Each meets every hard clause."""
     size = len(costs)
     needs = np.eye(size, dtype=bool)
-    others = []
-    fates = np.zeros(size, np.int8)
+    others, staying = [], []
     for clause in simplify(clauses, size):
         if is_need(clause):
             needs[clause.given[0], clause.any_of[0]] = True
         elif clause.penalty == np.inf and not clause.given and len(clause.any_of) == 1:
-            fates[clause.any_of[0]] = _STAYS
+            staying.append(clause.any_of[0])
         else:
             others.append(clause)
     for unit in np.flatnonzero(needs.sum(1) > 1):  # Warshall's closure
         needs[needs[:, unit]] |= needs[unit]
+    fates = _STAYS * needs[staying].any(0).astype(np.int8)
     # meeting[clause, unit] is the fate of that unit which meets the clause.
     others = [clause for clause in others if set(clause.given).isdisjoint(clause.any_of)]
     meeting = np.zeros((len(others), size), np.int8)

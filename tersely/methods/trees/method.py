@@ -15,7 +15,7 @@ from tersely.trees.tree import Tree
 from tersely.trees.treebank import load_treebank
 
 # What a word more or less than the usual length costs, against how awkward that length is.
-_CHARGE_A_WORD = 0.15
+_CHARGE_A_WORD = 0.4
 
 Costs = NDArray[np.int64]
 Decoded = tuple[Frontier, int]
