@@ -120,6 +120,7 @@ def evaluate(
             progress=progress,
         )
     report_rows(manifest, output)
+    systems.warn_of_time_outs(report, manifest)
     show_report(report, output)
 
 

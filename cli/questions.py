@@ -81,4 +81,5 @@ def questions(
             progress=progress,
         )
     report_rows(manifest, output)
+    systems.warn_of_time_outs(report, manifest)
     show_report(report, output)

@@ -10,6 +10,7 @@ from tersely.errors import UsageError
 
 if TYPE_CHECKING:
     from tersely.evaluation.report import Report
+    from tersely.schemas.manifest import Manifest
 
 Methods = Annotated[
     list[str] | None,
@@ -50,6 +51,14 @@ def split_names(option: str, values: list[str] | None) -> list[tuple[str, str]]:
 def name_methods(values: list[str] | None) -> list[tuple[str, str]]:
     """A method goes by its own name unless given another, as it must be to run twice with other options."""
     return [split_names("--method", [value])[0] if "=" in value else (value, value) for value in values or ()]
+
+
+def warn_of_time_outs(report: "Report", manifest: "Manifest") -> None:
+    if count := manifest.counts.get("outputs_timed_out"):
+        report.warnings.append(
+            f"{count:,} outputs hit a method's time limit, so another run may score differently. "
+            "Raise it with --option time_limit=SECONDS."
+        )
 
 
 def show_report(report: "Report", output: str) -> None:

@@ -11,10 +11,12 @@ from tersely.budget import Budget
 from tersely.evaluation.experiment import Case, Experiment, Trial, split_documents
 from tersely.evaluation.questions import ANSWERS_KEPT, QUESTION_METRICS
 from tersely.evaluation.systems import System
+from tersely.methods.method import TIMED_OUT
 from tersely.metrics import answers_kept, registry
 from tersely.metrics.alignment import is_subsequence
 from tersely.metrics.example import Example, Statistic
 from tersely.pairs.pair import Pair
+from tersely.result import Result
 from tersely.schemas.evaluation import WEIGHT_SUFFIX, answers_schema, outputs_schema
 from tersely.transforms.rows import Output, Rows
 
@@ -85,12 +87,19 @@ class ScorePairs:
                 results = chain.from_iterable(system.compressor._compress_sentences(texts, budgets))
                 for case, result in zip(ordered, results, strict=True):
                     if (trial.reference or 0) <= len(case.pair.compressions):
-                        yield _row(system, trial, case, result.compressed.strip(), result.budget_met)
+                        yield _row(system, trial, case, result.compressed.strip(), result)
 
 
-def _row(system: System, trial: Trial, case: Case, output: str, budget_met: bool | None) -> Row:
+def _row(system: System, trial: Trial, case: Case, output: str, result: Result | None) -> Row:
     own = {"system": system.name, "pair": case.number, "references": case.pair.compressions}
-    return pair_fields(case) | own | trial._asdict() | {"output": output, "budget_met": budget_met}
+    return pair_fields(case) | own | trial._asdict() | {"output": output} | _outcome(result)
+
+
+def _outcome(result: Result | None) -> Row:
+    """An outside system has no result."""
+    if result is None:
+        return {"budget_met": None, "timed_out": False}
+    return {"budget_met": result.budget_met, "timed_out": TIMED_OUT in result.flags}
 
 
 def _targets(row: Row) -> Sequence[str]:
@@ -108,20 +117,20 @@ class ScoreAnswers:
         given = zip(*lines, strict=True)
         outputs: list[Row] = []
         for system in self.systems if texts else ():
-            outcomes: list[tuple[str, bool | None]]
+            outcomes: list[tuple[str, Result | None]]
             if system.compressor is None:
                 outcomes = [(output, None) for output in next(given)]
             else:
                 outcomes = [
-                    (one.compressed, one.budget_met)
-                    for one in system.compressor.pipe(texts, **asdict(self.budget))
+                    (one.compressed, one) for one in system.compressor.pipe(texts, **asdict(self.budget))
                 ]
-            for number, id, text, spans, (output, met) in zip(
+            for number, id, text, spans, (output, result) in zip(
                 rows.ids.to_pylist(), ids, texts, answers, outcomes, strict=True
             ):
                 outputs.append(
                     {"system": system.name, "paragraph": number, "id": id, "text": text, "output": output}
-                    | {"budget_met": met, "survived": answers_kept.find_survivors(text, output, spans)}
+                    | {"survived": answers_kept.find_survivors(text, output, spans)}
+                    | _outcome(result)
                 )
         examples = [Example(output=row["output"], source=row["text"]) for row in outputs]
         statistics = {name: registry.measure(name, examples) for name in registry.RATES}
@@ -141,5 +150,9 @@ def _output(
     table = pa.table(
         {name: columns.get(name) or [row[name] for row in rows] for name in schema.names}, schema
     )
-    counts = {"outputs": len(rows), "outputs_not_subsequence": columns["is_subsequence"].count(False)}
+    counts = {
+        "outputs": len(rows),
+        "outputs_not_subsequence": columns["is_subsequence"].count(False),
+        "outputs_timed_out": sum(row["timed_out"] for row in rows),
+    }
     return Output({"outputs": table}, counts)

@@ -1,6 +1,7 @@
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -128,6 +129,16 @@ def test_a_reference_with_no_word_is_warned_of_since_no_method_can_match_it(cli,
     done = cli(f"{QUICK} --method lead --match-length")
     assert "1 pairs have a reference with no word" in done.err
     assert "lead: 1 of 3 outputs could not be cut" in done.err
+
+
+def test_outputs_that_hit_a_time_limit_are_warned_of(cli, monkeypatch):
+    compress = Compressor._compress
+
+    def time_out(self, documents, budget):
+        return [replace(result, flags=["timed-out"]) for result in compress(self, documents, budget)]
+
+    monkeypatch.setattr(Compressor, "_compress", time_out)
+    assert "2 outputs hit a method's time limit" in cli(f"{QUICK} --method lead").err
 
 
 def test_truncation_keeps_the_early_answer_and_loses_the_late_one(cli, write):
