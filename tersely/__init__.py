@@ -36,6 +36,8 @@ _MODULES = {
 
 
 def __getattr__(name: str) -> Any:
+    if name == "metrics":
+        return import_module("tersely.metrics")
     if name not in _MODULES:
         raise AttributeError(f"module 'tersely' has no attribute {name!r}")
     return getattr(import_module(f"tersely.{_MODULES[name]}"), name)

@@ -30,6 +30,8 @@ class Budget:
     scope: str = "document"
 
     def __post_init__(self) -> None:
+        if hasattr(self.max_words, "tolist"):  # from NumPy or pandas
+            object.__setattr__(self, "max_words", self.max_words.tolist())  # type: ignore[union-attr]
         given = [name for name in ("rate", "max_words", "max_chars") if getattr(self, name) is not None]
         if len(given) > 1:
             raise UsageError(f"Got {' and '.join(given)}. Give one budget, or none to let the model choose.")

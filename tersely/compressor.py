@@ -68,6 +68,11 @@ class Compressor:
         options = methods.check_options(method, options)
         if style not in _STYLES:
             raise UsageError(f"style is {style!r}. Choose 'edit' or 'headline'.")
+        for name, switch in (("guards", guards), ("pretokenized", pretokenized)):
+            if switch not in (True, False):
+                raise UsageError(f"{name} is {switch!r}. It must be True or False.")
+        if not isinstance(model, str | PathLike | None):
+            raise UsageError(f"model is {model!r}. It must be the path of a folder.")
         self._patterns = _compile(protect)
         self._settings: dict[str, Any] = {
             "method": method,
@@ -228,7 +233,9 @@ def compress(
 
 def _compile(protect: Patterns) -> list[re.Pattern[str]]:
     patterns = []
-    for given in [protect] if isinstance(protect, str | re.Pattern) else protect or ():
+    for given in (
+        protect if isinstance(protect, Iterable) and not isinstance(protect, str) else filter(None, [protect])
+    ):
         source = given
         if isinstance(given, re.Pattern):  # its flags must survive in the settings
             flags = "".join(letter for letter in "aimsx" if given.flags & re.RegexFlag[letter.upper()])
@@ -247,6 +254,8 @@ def _compile(protect: Patterns) -> list[re.Pattern[str]]:
 def _check_many(texts: Iterable[str]) -> None:
     if isinstance(texts, str | bytes):
         raise UsageError("Got one string where a list of texts belongs. Put it in a list, or call compress.")
+    if not isinstance(texts, Iterable):
+        raise UsageError(f"Got {type(texts).__name__} where a list of texts belongs.")
 
 
 def _batches(texts: Iterable[str]) -> Iterator[list[str]]:

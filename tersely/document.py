@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from tersely.budget import Measure
 from tersely.constraints import Constraints
 from tersely.guards import guard
-from tersely.guards.links import Link, link_enclosures, link_lists
+from tersely.guards.links import Link, link_sentences
 from tersely.syntax.sentence import Sentence
 from tersely.syntax.units import Kind, Unit
 
@@ -73,8 +73,7 @@ class Document:
             if len(whole) > 1 and self.sentences[whole[-1]].closing_marks:
                 yield from ((piece, whole[-1]) for piece in whole[:-1])
         if self.guards:
-            yield from link_enclosures(self.sentences)
-            yield from link_lists(self.sentences, self.text)
+            yield from link_sentences(self.sentences, self.text)
 
 
 def unit_costs(sentence: Sentence, measure: Measure) -> NDArray[np.int64]:

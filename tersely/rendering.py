@@ -33,12 +33,27 @@ def tidy(
             closing = document.sentences[whole[-1]]
             fixed = {closing.units[at] for at in closing.closing_marks}
             own = _drop_strays(own, successors, fixed, document.protected)
+            if (
+                _doubles_full_stop(own, successors)
+                and not document.pretokenized
+                and own[-1] not in document.protected
+            ):
+                own.pop()
         kept.append(own)
     if only is None and not document.guards and not document.pretokenized:
         present = {unit for own in kept for unit in own if unit.partner}
         lost = {unit for unit in present if unit.partner not in present} - document.protected
         kept = [[unit for unit in own if unit not in lost] for own in kept]
     return kept
+
+
+def _doubles_full_stop(units: list[Unit], successors: dict[Unit | None, Unit | None]) -> bool:
+    """An abbreviation's full stop also closes its sentence."""
+    return (
+        len(units) > 1
+        and units[-1].text == units[-2].text[-1] == "."
+        and successors[units[-2]] is not units[-1]
+    )
 
 
 def _drop_strays(
@@ -172,5 +187,7 @@ def _capitalize(document: Document, whole: range, units: list[Unit], words: list
         return
     original, word = opening.units[opening.word_positions[0]], words[at]
     is_plain = word.islower() and _PLAIN_WORD.fullmatch(word) and word[0].upper().lower() == word[0]
+    # With no vowel it is a name such as "npm", or a list's label.
+    is_plain = is_plain and not set(word).issubset("bcdfghjklmnpqrstvwxz")
     if original is not units[at] and not original.text.islower() and is_plain:
         words[at] = word[0].upper() + word[1:]

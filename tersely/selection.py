@@ -147,11 +147,12 @@ def _share_over_documents(documents: Sequence[Document], method: Method, budget:
 
 
 def _each_sentence(document: Document, method: Method, measure: Measure, limits: list[int]) -> Result:
-    choices, met = _everything(document), True
+    choices, met, verbatim = _everything(document), True, True
     for whole, limit in zip(document.wholes, limits, strict=True):
         if measure.count(_source(document, whole)) > limit:
+            verbatim = False  # white space alone may have put it over
             met &= _shorten(document, whole, choices, method, measure, limit) <= limit
-    return _result(document, choices, met)
+    return _result(document, choices, met, verbatim)
 
 
 def _shorten(

@@ -7,6 +7,7 @@ from tersely.guards.coordination import guard_coordination
 from tersely.guards.grammar import guard_grammar
 from tersely.guards.hedges import guard_hedges
 from tersely.guards.idioms import guard_idioms
+from tersely.guards.instructions import guard_instructions
 from tersely.guards.names import guard_names
 from tersely.guards.negation import guard_negation
 from tersely.guards.numbers import guard_numbers
@@ -26,6 +27,7 @@ _GUARDS = (
     guard_negation,
     guard_hedges,
     guard_conditions,
+    guard_instructions,
     guard_numbers,
     guard_names,
     guard_articles,

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from tersely.constraints import HARD, Constraints
+from tersely.guards.instructions import auxiliaries, is_instruction
 from tersely.guards.scope import back_up, hold_restrictors, lift
 from tersely.guards.tree import SUBJECTS, Phrases, WordTree
 
@@ -12,11 +13,11 @@ _CUES = Phrases(
     "of, in the case of, in the event, in the event of, on condition, on the condition, subject to, "
     "depending on, contingent on, conditional on, only when, only after, only once, only with, only "
     "where, only in, only for, only on, other than, apart from, where possible, where necessary, "
-    "where applicable, otherwise"
+    "where applicable, otherwise, with the exception of, only to, only by, absent a, absent an, "
+    "absent any"
 )
 # These date a past event, but are conditions on an order, a rule or a forecast.
 _TIMES = frozenset("after before once till until when where while".split())
-_PENALTY = 2.5
 
 
 def find_conditions(tree: WordTree) -> Iterator[range]:
@@ -42,14 +43,14 @@ def find_conditions(tree: WordTree) -> Iterator[range]:
 
 def _limits_a_rule(tree: WordTree, clause: int, cue: str) -> bool:
     verb = tree.heads[clause]
-    auxiliaries = {tree.words[at] for at in tree.dependents(verb, ("aux",))}
-    is_order = tree.tag(verb) == "VB" and tree.relations[verb] in ("ROOT", "conj") and auxiliaries <= {"do"}
-    if is_order or auxiliaries & {"must", "ought", "should", "shall", "may", "can"}:
+    if is_instruction(tree, verb) or "can" in auxiliaries(tree, verb):
         return tree.tag(clause) != "VBD"
     is_open = any(
         tree.tag(at) in ("VBZ", "VBP") for at in (clause, *tree.dependents(clause, ("aux", "auxpass")))
     )
-    is_general = tree.tag(verb) in ("VBZ", "VBP") or bool(auxiliaries & {"will", "would", "could"})
+    is_general = tree.tag(verb) in ("VBZ", "VBP") or bool(
+        auxiliaries(tree, verb) & {"will", "would", "could"}
+    )
     return cue in ("when", "once", "until") and is_open and is_general
 
 
@@ -65,10 +66,7 @@ def guard_conditions(tree: WordTree, constraints: Constraints) -> None:
             top = tree.heads[top] if tree.heads[top] > top else top
         if cue[-1] == cue[0] and tree.words[cue[0]] == "otherwise":
             continue
-        hold_restrictors(tree, constraints, top, "condition", _PENALTY)
-        for at in tree.dependents(top, ("prep", "agent", "advmod", "npadvmod", "conj")):
-            if at > cue[-1] and not tree.is_set_off(at):
-                constraints.need(top, at, "condition", HARD)
+        hold_restrictors(tree, constraints, top, "condition", HARD)
         lift(tree, constraints, top, "condition", to_root=True)
         if cue[0] == tree.positions[0]:
             constraints.keep(cue[0], "condition")

@@ -45,6 +45,8 @@ _FREE_PREPOSITIONS = frozenset("according after amid before despite during follo
 def guard_grammar(tree: WordTree, constraints: Constraints) -> None:
     if not tree.is_verb(tree.root) and (verbs := [at for at in tree.positions if tree.is_verb(at)]):
         # The parser has likely taken the main verb for a modifier.
+        enclosed = {at for pair in tree.sentence.pairs for at in range(*pair)}
+        verbs = [at for at in verbs if at not in enclosed] or verbs
         constraints.need_any((), [at for at in verbs if tree.heads[at] == tree.root] or verbs, "verb")
     for at in tree.positions:
         if at != tree.root and (penalty := _price_of_dropping(tree, at, tree.heads[at])):
@@ -80,6 +82,9 @@ def _price_of_dropping(tree: WordTree, at: int, head: int) -> float:
         reported = word == "that" and tree.relations[head] == "ccomp"
         return 0 if reported and (governor == tree.root or at - 2 <= governor < at) else HARD
     if relation in ("det", "poss"):
+        above = tree.heads[head]
+        if tree.word(above) == "of" and tree.tag(tree.heads[above]) in ("CD", "DT", "JJS", "JJ", "PDT"):
+            return 2.0  # "two of its arches"
         if relation == "poss" and not tree.tags[at].startswith("PRP"):
             return 2.0 if tree.tags[head] == "NN" else 0
         return {"NNP": 1.0, "NNPS": 0.5, "NNS": 0.2}.get(tree.tags[head], 2.0)

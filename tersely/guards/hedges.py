@@ -7,20 +7,22 @@ from tersely.guards.scope import hold_restrictors, lift
 from tersely.guards.tree import SUBJECTS, Phrases, WordTree
 
 ADVERBS = frozenset(
-    "allegedly almost apparently arguably conceivably erroneously falsely formerly generally half "
-    "hopefully hypothetically incorrectly jokingly largely least less likely mainly maybe "
-    "mistakenly mostly nearly nominally normally occasionally often once only ostensibly partially "
-    "partly perhaps possibly potentially practically presumably previously probably provisionally "
-    "purportedly reportedly reputedly seemingly sometimes supposedly temporarily tentatively "
-    "theoretically too typically unlikely unsuccessfully usually virtually wrongly".split()
+    "allegedly almost evidently ideally marginally questionably quasi somewhat speculatively "
+    "apparently arguably conceivably erroneously falsely formerly generally half hopefully "
+    "hypothetically incorrectly jokingly largely least less likely mainly maybe mistakenly mostly "
+    "nearly nominally normally occasionally often once only ostensibly partially partly perhaps "
+    "possibly potentially practically presumably previously probably provisionally purportedly "
+    "reportedly reputedly seemingly sometimes supposedly temporarily tentatively theoretically too "
+    "typically unlikely unsuccessfully usually virtually wrongly".split()
 )
-_ADJECTIVES = frozenset(
-    "aborted accused acting alleged apparent artificial aspiring assistant attempted bogus "
-    "counterfeit deputy erstwhile estimated ex expected failed fake false fictional fictitious "
-    "forged former future hypothetical imaginary interim likely mock one-time outgoing planned "
-    "possible potential predicted presumed probable projected proposed prospective purported "
-    "putative replica reported reputed retired rumored rumoured self-proclaimed self-styled "
-    "simulated so-called supposed suspected toy unconfirmed unlikely unproven vice would-be".split()
+ADJECTIVES = frozenset(
+    "hoax insignificant negligible preliminary satirical unverified aborted accused acting alleged "
+    "apparent artificial aspiring assistant attempted bogus counterfeit deputy erstwhile estimated "
+    "ex expected failed fake false fictional fictitious forged former future hypothetical imaginary "
+    "interim likely mock one-time outgoing planned possible potential predicted presumed probable "
+    "projected proposed prospective purported putative replica reported reputed retired rumored "
+    "rumoured self-proclaimed self-styled simulated so-called supposed suspected toy unconfirmed "
+    "unlikely unproven vice would-be".split()
 )
 # "Few voters agree" doesn't mean "Voters agree".
 QUANTIFIERS = frozenset("certain few fewer half less little many most only other several some".split())
@@ -28,7 +30,9 @@ _EXISTENTIALS = frozenset("many several some".split())
 _PHRASES = Phrases(
     "in theory, in principle, in part, in vain, on average, on paper, at most, at best, at worst, "
     "by mistake, in my opinion, in my view, in his view, in her view, in their view, in our view, "
-    "in some cases, in most cases, in rare cases, all but"
+    "in some cases, in most cases, in rare cases, all but, in all likelihood, in all probability, "
+    "to my knowledge, to our knowledge, to the best of, in a dream, in his dream, in her dream, in "
+    "my dream, in fiction"
 )
 NON_FACTIVES = frozenset(
     "accuse accused accuses accusing allege alleged alleges alleging appear appeared appears argue "
@@ -49,7 +53,7 @@ _BEFORE_NOUN = ("amod", "compound", "nmod", "det", "predet", "nummod", "advmod",
 def guard_hedges(tree: WordTree, constraints: Constraints) -> None:
     for cue in tree.positions:
         word, relation = tree.words[cue], tree.relations[cue]
-        if word in _ADJECTIVES and relation in ("amod", "compound", "nmod") and tree.heads[cue] > cue:
+        if word in ADJECTIVES and relation in ("amod", "compound", "nmod") and tree.heads[cue] > cue:
             _hold_adjective(tree, constraints, cue)
         elif word in QUANTIFIERS and relation in _BEFORE_NOUN and tree.is_noun(tree.heads[cue]):
             if word not in _EXISTENTIALS or not _only_asserts_some(tree, tree.heads[cue]):
@@ -60,10 +64,17 @@ def guard_hedges(tree: WordTree, constraints: Constraints) -> None:
             if relation != "conj" and not (word == "too" and tree.heads[cue] < cue):
                 constraints.need(tree.heads[cue], cue, "hedge")
             _hold_next(tree, constraints, cue)
-        elif word in _MODALS or word in _ADJECTIVES:
+        elif word in _MODALS or word in ADJECTIVES:
             _hold_next(tree, constraints, cue)
         if word in NON_FACTIVES and relation != "amod":
             _hold_claim(tree, constraints, cue)
+    for at in tree.positions:  # "It is kind of safe."
+        if (
+            tree.words[at : at + 2] in (["kind", "of"], ["sort", "of"])
+            and tree.tag(at + 2)[:2] in ("JJ", "VB", "RB")
+            and not tree.dependents(at, ("det", "amod"))
+        ):
+            constraints.tie((at, at + 1, at + 2), "hedge")
     for phrase in tree.find(_PHRASES):
         constraints.tie(phrase, "hedge")
         if phrase[0] != tree.root:

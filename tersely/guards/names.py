@@ -14,6 +14,7 @@ _TITLES = frozenset(
 )
 _PARTICLES = frozenset("& of de del della di da du van von der den bin ibn al el la le upon v. vs.".split())
 _COMPANIES = frozenset("inc ltd llc plc corp co jr sr".split())
+_STREETS = frozenset("avenue ave. boulevard blvd. drive lane place road rd. square st. street way".split())
 _WEEKDAYS = frozenset("monday tuesday wednesday thursday friday saturday sunday".split())
 
 
@@ -25,21 +26,49 @@ def guard_names(tree: WordTree, constraints: Constraints) -> None:
     parts = _name_words(tree)
     for at in sorted(parts):
         word, following = tree.words[at], tree.word(at + 1)
-        if word.endswith("'s") and not (at + 1 in parts and at - 1 in parts):
+        if tree.word(at - 1) in _PARTICLES - {"of", "&", "upon"}:  # "de Gaulle"
+            constraints.tie((at - 1, at), "name")
+        if word in _STREETS and at - 1 in parts:
+            _hold_address(tree, constraints, at, parts)
+        # "Martha's Vineyard" is one name, and "CNN's Ann Lee" two.
+        if word.endswith("'s") and at - 1 not in parts and at + 2 in parts:
             continue
         if at + 1 in parts:
             if not _leads_name(tree, at, parts):
                 constraints.tie((at, at + 1), "name")
-        elif following in _PARTICLES or (following in ("for", "and") and _ends_name(tree, at, parts)):
+        elif following in _PARTICLES or (following in ("for", "with", "and") and _ends_name(tree, at, parts)):
             end = at + 2 + (tree.word(at + 2) in ("the", "der", "la", "den"))
             if end in parts and (following != "of" or not _is_person(tree, at, parts)):
                 constraints.tie(range(at, end + 1), "name")
         elif following == "," and tree.word(at + 2).removesuffix(".") in _COMPANIES:
             constraints.tie((at, at + 1, at + 2), "name")
     for at in tree.positions:
+        if tree.words[at].endswith("-") and tree.word(at + 1) in ("and", "or") and tree.tag(at + 2):
+            constraints.tie((at, at + 1, at + 2), "word")  # "pre- and post-war"
+        if at and tree.units[at - 1].text == "`":
+            for end in [end for end in tree.positions if end >= at and tree.units[end].text.endswith("`")][
+                :1
+            ]:
+                constraints.tie(range(at - 1, end + 1), "code")
         # A hyphenated word in tokenized text.
         if tree.word(at + 1) == "-" and tree.tags[at + 1] == "HYPH" and tree.tag(at + 2):
             constraints.tie((at, at + 1, at + 2), "word")
+
+
+def _hold_address(tree: WordTree, constraints: Constraints, street: int, parts: set[int]) -> None:
+    """From the house number through the town and the postcode."""
+
+    def belongs(at: int) -> bool:
+        return at in parts or (bool(tree.tag(at)) and any(map(str.isdigit, tree.words[at])))
+
+    start = end = street
+    while start - 1 in parts:
+        start -= 1
+    start -= belongs(start - 1)
+    if tree.words[start][0].isdigit():
+        while belongs(end + 1) or (tree.word(end + 1) == "," and belongs(end + 2)):
+            end += 1
+        constraints.tie(range(start, end + 1), "address")
 
 
 def _name_words(tree: WordTree) -> set[int]:
@@ -59,6 +88,7 @@ def _name_words(tree: WordTree) -> set[int]:
         at
         for at in tagged | {at for at in capitalized if tree.tags[at] not in ("PRP", "DT", "IN")}
         if tree.words[at] not in _WEEKDAYS
+        or tree.word(at - 1) in ("black", "good", "super", "cyber", "bloody", "palm")
     }
 
 
@@ -71,8 +101,10 @@ def _leads_name(tree: WordTree, at: int, parts: set[int]) -> bool:
 
 def _ends_name(tree: WordTree, at: int, parts: set[int]) -> bool:
     """As in "Centers for Disease Control" or "Food and Drug Administration"."""
-    if tree.words[at + 1] == "for":
+    if tree.words[at + 1] != "and":
         return tree.heads[at + 1] == at
+    if at - 1 not in parts and at + 3 not in parts and tree.word(at - 1) != ",":  # "Ernst and Young"
+        return True
     return tree.relations[at] in ("nmod", "compound") and tree.heads[at] in parts
 
 

@@ -3,6 +3,7 @@
 import unicodedata
 
 from tersely.constraints import Constraints
+from tersely.guards.scope import hold_restrictors
 from tersely.guards.tree import Phrases, WordTree
 
 _BOUNDS = Phrases(
@@ -10,8 +11,8 @@ _BOUNDS = Phrases(
     "greater than, at least, at most, up to, as many as, as much as, as few as, as little as, as "
     "high as, as low as, close to, about, around, approximately, roughly, nearly, almost, over, "
     "under, above, below, just over, just under, well over, some, only, estimated, circa, top, "
-    "past, minus, negative, plus, within, every, upwards of, in excess of, maximum of, minimum of, "
-    "average of, no later than, <, >, ≤, ≥, ~, ±"
+    "past, minimum, maximum, minus, negative, plus, within, every, upwards of, in excess of, "
+    "maximum of, minimum of, average of, no later than, <, >, ≤, ≥, ~, ±"
 )
 _AFTERWORDS = Phrases(
     "or more, or less, or fewer, or so, or older, or younger, or over, or under, or above, or "
@@ -32,6 +33,8 @@ _MONTHS = frozenset(
     "feb. mar. apr. jun. jul. aug. sep. sept. oct. nov. dec.".split()
 )
 _RANGES = Phrases("to, and, or, of, out of, in, by, x, ×, through, /, +, =, -")
+_COMPARATORS = frozenset("< > = ≤ ≥ <= >= ≈".split())
+_PENALTY = 2.0
 _COUNTS = frozenset("once twice half dozens hundreds thousands millions billions".split())
 
 
@@ -51,6 +54,14 @@ def guard_numbers(tree: WordTree, constraints: Constraints) -> None:
             constraints.tie((at - 1, at), "number")
         if tree.relations[at] in ("nummod", "quantmod") and not _is_year(tree.words[at]):
             constraints.need(tree.heads[at], at, "number")
+            if (
+                tree.words[tree.heads[at]] in _UNITS and 0 < tree.heads[at] - at <= 3
+            ):  # "500 Canadian dollars"
+                constraints.tie(range(at, tree.heads[at] + 1), "number")
+        if tree.word(at - 1) in _COMPARATORS and tree.tag(at - 2):
+            constraints.tie((at - 2, at - 1, at), "number")
+        if tree.word(at - 1) == "(" and tree.word(at + 1) == ")" and at + 2 in numbers:  # a telephone number
+            constraints.tie((at, at + 2), "number")
         for modifier in tree.dependents(at, ("quantmod",)):
             constraints.need(at, modifier, "number")
         # A range or a score in tokenized text: "3 - 1".
@@ -64,7 +75,7 @@ def guard_numbers(tree: WordTree, constraints: Constraints) -> None:
         if bound.stop in starts:
             constraints.tie((*bound, bound.stop), "bound")
     for link in tree.find(_RANGES):
-        if link.start - 1 in ends.values() and link.stop in starts:
+        if link.start - 1 in last_words and link.stop in starts:
             constraints.tie((link.start - 1, *link, link.stop), "range")
     for phrase in tree.find(_AFTERWORDS):
         if phrase.start - 1 in last_words:
@@ -74,8 +85,15 @@ def guard_numbers(tree: WordTree, constraints: Constraints) -> None:
                 constraints.need(at, phrase[-1], "bound")
                 constraints.tie(phrase, "bound")
     for last in last_words:
-        if tree.word(last + 1) == "per" and tree.tag(last + 2):
+        if tree.word(last + 1) in ("once", "twice", "every"):
+            constraints.tie((last, last + 1), "number")
+        for of in tree.dependents(last, ("prep",)):  # "60% of the youth vote"
+            if tree.words[of] == "of" and tree.words[last].endswith(("%", "cent", "half")):
+                constraints.need(last, of, "number")
+                hold_restrictors(tree, constraints, of, "number", _PENALTY)
+        while tree.word(last + 1) == "per" and tree.tag(last + 2):
             constraints.tie((last, last + 1, last + 2), "number")
+            last += 2
 
 
 def _is_number(tree: WordTree, at: int) -> bool:
@@ -96,7 +114,9 @@ def _quantity_end(tree: WordTree, at: int) -> int:
     if end == at and tree.tag(at + 1) and not _is_year(tree.words[at]):
         follows = tree.words[at + 1] in _MONTHS or "/" in tree.words[at + 1]
         # The parser may take an unknown unit for a modifier of the next noun: "5 mmol doses".
-        return at + (follows or (tree.is_noun(at + 1) and len(tree.words[at + 1]) <= 4))
+        return at + (
+            follows or (tree.is_noun(at + 1) and (len(tree.words[at + 1]) <= 4 or tree.tags[at + 1] == "NNS"))
+        )
     return end
 
 

@@ -2,7 +2,7 @@
 
 from tersely.constraints import Constraints
 from tersely.guards.conditions import find_conditions
-from tersely.guards.hedges import ADVERBS, NON_FACTIVES, QUANTIFIERS
+from tersely.guards.hedges import ADJECTIVES, ADVERBS, NON_FACTIVES, QUANTIFIERS
 from tersely.guards.negation import is_negation
 from tersely.guards.tree import COMPLEMENTS, SUBJECTS, WordTree
 
@@ -18,8 +18,11 @@ _SPEAKERS = frozenset("i me my our us we you your".split())
 # The parser makes these the main verb, but they say nothing of the clause that follows.
 _FILLERS = (["i", "mean", ","], ["you", "know", ","], ["you", "see", ","])
 _PARTISANS = frozenset(
-    "critics cynics detractors legend myth opponents rumor rumors rumour rumours sceptics skeptics".split()
+    "allegation allegations complaint conspiracy gossip indictment lawsuit liar liars propaganda "
+    "prosecution speculation critics cynics detractors legend myth opponents rumor rumors rumour "
+    "rumours sceptics skeptics".split()
 )
+_DISCREDITING = ADJECTIVES - frozenset("acting assistant deputy former interim outgoing retired vice".split())
 
 
 def guard_heads(tree: WordTree, constraints: Constraints) -> None:
@@ -40,12 +43,18 @@ def guard_heads(tree: WordTree, constraints: Constraints) -> None:
             constraints.need(at, _governor(tree, at), "head")
         if tree.relations[at] == "parataxis" and _must_attribute(tree, at):
             constraints.need(tree.heads[at], at, "attribution")
+        if tree.words[at] == "according" and at != tree.root and _is_partisan(tree, at):
+            constraints.need(tree.heads[at], at, "attribution")
     for opener, closer in tree.sentence.pairs:
         _hold_speaker(tree, constraints, opener, closer)
     if promoted is not None:
         for clause in (promoted, *tree.dependents(promoted, ("conj",))):
             for that in tree.dependents(clause, ("mark",)):
                 constraints.need(that, tree.root, "promotion")
+
+
+def _is_partisan(tree: WordTree, according: int) -> bool:
+    return not (_PARTISANS | _DISCREDITING).isdisjoint(tree.words[at] for at in tree.run_after(according))
 
 
 def _hold_speaker(tree: WordTree, constraints: Constraints, opener: int, closer: int) -> None:
@@ -67,6 +76,8 @@ def promotable_clause(tree: WordTree) -> int | None:
         return clauses[0] if clauses[0] > tree.root and tree.dependents(clauses[0], SUBJECTS) else None
     if len(clauses) != 1 or not _is_neutral(tree, tree.root) or "?" in tree.words or tree.sentence.continues:
         return None
+    if not {"false", "untrue", "lie"}.isdisjoint(tree.words):
+        return None
     (clause,) = clauses
     first, last = tree.extents[clause]
     subjects = tree.dependents(clause, SUBJECTS)
@@ -80,6 +91,12 @@ def promotable_clause(tree: WordTree) -> int | None:
     if any(tree.words[at] != "that" for at in tree.dependents(clause, ("mark",))):
         return None
     if _leans_on_root(tree, subjects[0]) or _pronouns(tree, subjects[0]) & _SPEAKERS:
+        return None
+    # In "Acme said a rival stole its plans" the pronoun would pass to the rival.
+    is_named = any(tree.tags[at] == "NNP" for at in tree.dependents(tree.root, SUBJECTS))
+    if not ({"him", "her", "his", "its"} if is_named else {"him", "her"}).isdisjoint(
+        tree.words[clause : last + 1]
+    ):
         return None
     if any(not first <= cue[0] <= last for cue in find_conditions(tree)):
         return None
@@ -166,7 +183,7 @@ def _is_neutral(tree: WordTree, verb: int) -> bool:
     # Everything said of the saying itself: its auxiliaries, its speaker and their modifiers.
     frame = [at for at in tree.children[verb] if tree.relations[at] not in ("ccomp", "conj", "advcl")]
     for at in frame:
-        if _weakens(tree, at):
+        if _weakens(tree, at) or tree.words[at] in _DISCREDITING:
             return False
         frame += [child for child in tree.children[at] if tree.relations[child] not in ("relcl", "appos")]
     return True

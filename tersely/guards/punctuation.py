@@ -10,6 +10,7 @@ from tersely.syntax.units import Kind
 
 _STYLE_PENALTY = 0.3
 _ARGUMENTS = SUBJECTS | COMPLEMENTS | {"pobj", "pcomp"}
+_BEFORE_VERB = ("aux", "auxpass", "neg", "mark", "cc")
 _BEFORE_NOUN = ("amod", "compound", "nmod", "det", "poss", "nummod")
 
 
@@ -53,7 +54,7 @@ def _hold_separator(tree: WordTree, constraints: Constraints, mark: int, before:
     for phrase in ending:
         relation, head = tree.relations[phrase], tree.heads[phrase]
         if head > phrase:
-            if relation not in SUBJECTS and relation not in _BEFORE_NOUN:
+            if relation not in SUBJECTS and relation not in _BEFORE_NOUN and relation not in _BEFORE_VERB:
                 spliced = relation == "ccomp" and phrase == spliced_clause(tree)
                 owners.append((phrase, head) if spliced else (_owner(tree, phrase),))
         elif tree.is_set_off(phrase) and tree.units[extents[phrase][0] - 1].kind is Kind.SEPARATOR:

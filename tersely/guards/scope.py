@@ -1,6 +1,6 @@
 """Hold a negation, hedge or condition to what it governs."""
 
-from tersely.constraints import Constraints
+from tersely.constraints import HARD, Constraints
 from tersely.guards.tree import ASIDES, SUBJECTS, WordTree
 
 _RESTRICTORS = frozenset(
@@ -44,12 +44,11 @@ def hold_restrictors(tree: WordTree, constraints: Constraints, top: int, reason:
             relation = tree.relations[at]
             if relation in ("appos", "parataxis") or tree.is_set_off(at):
                 continue
-            if (
-                head == top
-                and (relation in SUBJECTS or tree.dependents(at, SUBJECTS))
-                and relation != "advcl"
-            ):
+            if head == top and (relation in SUBJECTS or (relation == "ccomp" and at < head)):
+                continue
+            if relation == "conj" and tree.is_verb(at) and tree.dependents(at, ("aux", "neg", *SUBJECTS)):
                 continue
             scope.append(at)
             if relation in _RESTRICTORS and tree.words[at] not in _EMPHASIS:
-                constraints.need(head, at, reason, penalty)
+                first, last = tree.extents[at]
+                constraints.need(head, at, reason, HARD if "CD" in tree.tags[first : last + 1] else penalty)

@@ -8,7 +8,10 @@ from dataclasses import dataclass
 LINE_END = re.compile(r"\r\n|[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
 _BULLET = re.compile(r"\s*(?P<bullet>[-*+•‣▪◦·–]|\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})[.)]|#{1,6})\s+(?=\S)")
 _FINISHED = re.compile(r"""[.!?:…]["'”’)\]]*$""")
-_DANGLING = re.compile(r"(?:,|\b(?:a|an|the|of|to|in|on|at|by|for|from|with|and|or|that|not|no))$")
+_DANGLING = re.compile(
+    r"(?:,|n['’]t|\b(?:(?-i:a)|an|the|of|to|in|on|at|by|for|from|with|without|and|or|that|not|no|never|if|unless))$",
+    re.IGNORECASE,
+)
 # Text is rarely wrapped narrower, so a shorter line that stops before a capital was meant to stop.
 _NARROWEST_WRAP = 50
 _WIDEST_WRAP = 130
@@ -55,6 +58,8 @@ def _wraps(previous: str, line: str, bulleted: bool, block: Block) -> bool:
     if previous.startswith("#") or (bulleted and (block.bullet or not line[0].isdigit() or line[:2] == "1.")):
         return False
     if _FINISHED.search(ending):
+        if line.endswith(":") and len(line) < _NARROWEST_WRAP:  # a heading
+            return False
         # After a full line, a full stop may be an abbreviation's. The sentence splitter decides.
         return full and not bulleted and not block.bullet and not ending.endswith(":")
     return line[0].islower() or full or bool(_DANGLING.search(ending))

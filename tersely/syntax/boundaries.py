@@ -5,13 +5,14 @@ condition. So it is told of every plain boundary, and decides only the doubtful 
 """
 
 from tersely.syntax.abbreviations import labels_number, leads_on
-from tersely.syntax.units import Kind, Unit
+from tersely.syntax.units import BRACKETS, Kind, Unit
 
 # spaCy's values for Token.sent_start.
 STARTS, PARSER_DECIDES, CONTINUES = 1, 0, -1
 
 # Decoding is quadratic in a sentence's length, so a longer one is handled in pieces.
 LONGEST_PIECE = 150
+_LONGEST_ASIDE = 400  # characters
 
 # A cut must not part one of these from the next few words.
 _BINDING = ("not", "n't", "n’t", "no", "never", "without", "if", "unless")
@@ -27,7 +28,16 @@ def mark_boundaries(units: list[Unit]) -> list[int]:
     marks = [CONTINUES] * len(units)
     marks[0] = STARTS
     seen_word = False
+    aside_end = 0
     for index, unit in enumerate(units):
+        # A full stop in a bracket that opened in mid-sentence doesn't end that sentence.
+        if (
+            unit.text in BRACKETS
+            and unit.partner
+            and marks[index] == CONTINUES
+            and unit.partner.end - unit.start < _LONGEST_ASIDE
+        ):
+            aside_end = max(aside_end, unit.partner.start)
         seen_word = seen_word or unit.kind is Kind.WORD
         if not seen_word or not (unit.kind is Kind.STOP or unit.text[-1] == "."):
             continue
@@ -37,6 +47,8 @@ def mark_boundaries(units: list[Unit]) -> list[int]:
         word = after
         while word < len(units) and word < after + 4 and units[word].kind is not Kind.WORD:
             word += 1
+        if after < len(units) and units[after].start < aside_end:
+            continue
         if word == len(units) or units[word].kind is not Kind.WORD or units[after].joins_left:
             continue
         if units[after].kind in (Kind.WORD, Kind.OPENER) or units[after].text[0] in "-–—":

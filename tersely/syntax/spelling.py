@@ -2,7 +2,9 @@
 
 from tersely.syntax.units import Kind, Unit, is_address
 
-_PLAIN = str.maketrans({"’": "'", "‘": "'", "\u00ad": None, "\u200b": None, "\ufeff": None, "\0": None})
+_PLAIN = str.maketrans(
+    {"´": "'", "ʼ": "'", "’": "'", "‘": "'", "\u00ad": None, "\u200b": None, "\ufeff": None, "\0": None}
+)
 _MARKS = {
     **dict.fromkeys(["``", "''", "“", "”", "„", "«", "»"], '"'),
     **dict.fromkeys(["`", "‘", "’"], "'"),

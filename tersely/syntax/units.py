@@ -146,8 +146,10 @@ def _peel(core: str) -> list[str]:
     while len(after) < _MOST_MARKS and (mark := _TRAILING.search(core, max(0, len(core) - 8))):
         if _belongs_to_word(core, mark[0]):
             break
-        after.append(mark[0])
-        core = core[: mark.start()]
+        # In "the U.S.?" the full stop is the word's.
+        own = mark[0][:2] in (".?", ".!") and is_abbreviation(core[: mark.start() + 1])
+        after.append(mark[0][own:])
+        core = core[: mark.start() + own]
     inside = [core] if core else []
     # As in "(CNN)Share": the bracket opened before the word closes within it.
     for opener, closer in BRACKETS.items():

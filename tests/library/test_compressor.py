@@ -60,6 +60,19 @@ def test_when_nothing_fits_the_result_is_the_shortest_allowed(compressor):
     assert (result.compressed, result.budget_met) == ("Pilots did not see tower.", False)
 
 
+def test_white_space_counts_against_a_sentences_characters(compressor):
+    assert (
+        compressor.compress("Dogs     bark    loudly.", max_chars=18, scope="sentence").compressed
+        == "Dogs bark loudly."
+    )
+
+
+def test_sections_under_colons_are_dropped_one_by_one(compressor):
+    result = compressor.compress(f"Decision:\n{FIRST}\nCause:\n{SECOND}\nTraffic:\n{THIRD}", max_words=16)
+
+    assert result.budget_met and re.fullmatch(r"(\w+:\n[^:\n]+\.\n?){1,2}", result.compressed)
+
+
 def test_headline_keeps_less_than_edit():
     text = f"{FIRST[:-1]}, a spokesman for the mayor said in a statement, ending months of bitter debate."
 
@@ -106,6 +119,7 @@ def test_pretokenized_lines_stay_in_place():
         ("The plan (a costly one) failed!", 3, "The plan failed!"),
         ("The plan—a very costly one—failed.", 3, "The plan failed."),
         ("They sold the firm last week in the U.S.", 4, "They sold the firm."),
+        ("Did she really fly to the U.S.?", 3, "Did she fly?"),
         ("- However, the plan failed.", 4, "- The plan failed."),
     ],
 )
@@ -176,6 +190,8 @@ def test_pickles_as_its_settings():
         ({"max_words": [3], "scope": "sentence"}, "1 entries, but the text has 3"),
         ({"method": "magic"}, "Choose one of neural"),
         ({"style": "short"}, "'edit' or 'headline'"),
+        ({"guards": "false"}, "True or False"),
+        ({"protect": 5}, "as strings"),
         ({"protect": ["("]}, "no regular expression"),
         ({"options": {"beam": 3}}, "no option 'beam'"),
         ({"model": "no such folder"}, "has no model.json"),

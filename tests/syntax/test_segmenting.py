@@ -31,6 +31,8 @@ def test_units(text, units):
         '"Why?" Smith asked. |"Because," she said.',
         "A Heading\n\n|The text starts here.\n|- One item\n|- Another item",
         "This paragraph was wrapped by an editor at about sixty columns and\nso runs over two lines.",
+        "The drug (see Table 2. It lists them) works. |It is cheap.",
+        "WARNING: DO NOT\nOPEN THE COVER.",
         "the text is in lower case . |it has two sentences .",
     ],
 )
