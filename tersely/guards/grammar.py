@@ -79,7 +79,7 @@ def _price_of_dropping(tree: WordTree, at: int, head: int) -> float:
         return 0 if at < head and complete and not reports and tree.is_set_off(at) else HARD
     if relation == "mark":
         governor = tree.heads[head]
-        reported = word == "that" and tree.relations[head] == "ccomp"
+        reported = word == "that" and tree.word(at + 1) != "," and tree.relations[head] == "ccomp"
         return 0 if reported and (governor == tree.root or at - 2 <= governor < at) else HARD
     if relation in ("det", "poss"):
         above = tree.heads[head]
@@ -148,6 +148,13 @@ def _price_of_adverbial(tree: WordTree, at: int, head: int) -> float:
         return HARD
     if tree.is_verb(head) and tree.words[at] in _PARTICLES and at == head + 1:
         return HARD if _lacks_complement(tree, head) else 1.0
+    if (
+        at == head - 1
+        and tree.is_verb(head)
+        and tree.relations[head] in ("amod", "conj")
+        and tree.is_noun(head + 1)
+    ):
+        return 2.0  # "naturally occurring arsenic"
     if tree.words[head] in ("ago", "old", "later", "earlier", "away", "apart") and at < head:
         return HARD
     if tree.is_verb(head) and at > head and not tree.is_set_off(at) and _lacks_complement(tree, head):
@@ -175,9 +182,13 @@ def _hold_superlative(tree: WordTree, constraints: Constraints, at: int) -> None
     noun = next((head for head in tree.ancestors(at) if tree.is_noun(head) or tree.is_verb(head)), None)
     if noun is None or noun < at or not tree.is_noun(noun) or tree.word(at - 1) == "at":
         return
-    if tree.words[noun] in _TIME_WORDS:
-        constraints.need(noun, at, "superlative")
-        return
+    if tree.words[noun] in _TIME_WORDS or (
+        tree.tags[noun] == "NNS" and tree.word(tree.heads[noun]) in ("of", "among")
+    ):
+        for head in tree.ancestors(at):  # "last week", "one of the most costly wars"
+            constraints.need(head, at, "superlative")
+            if head == noun:
+                break
     for limit in tree.dependents(noun, ("prep", "relcl", "acl", "poss", "amod"))[:4]:
         if limit != at and not tree.is_set_off(limit) and (limit > at or tree.relations[limit] == "poss"):
             constraints.need(at, limit, "superlative")

@@ -7,13 +7,13 @@ from tersely.guards.scope import hold_restrictors, lift
 from tersely.guards.tree import SUBJECTS, Phrases, WordTree
 
 ADVERBS = frozenset(
-    "allegedly almost evidently ideally marginally questionably quasi somewhat speculatively "
-    "apparently arguably conceivably erroneously falsely formerly generally half hopefully "
-    "hypothetically incorrectly jokingly largely least less likely mainly maybe mistakenly mostly "
-    "nearly nominally normally occasionally often once only ostensibly partially partly perhaps "
-    "possibly potentially practically presumably previously probably provisionally purportedly "
-    "reportedly reputedly seemingly sometimes supposedly temporarily tentatively theoretically too "
-    "typically unlikely unsuccessfully usually virtually wrongly".split()
+    "allegedly almost essentially evidently ideally marginally questionably quasi somewhat "
+    "speculatively apparently arguably conceivably erroneously falsely formerly generally half "
+    "hopefully hypothetically incorrectly jokingly largely least less likely mainly maybe "
+    "mistakenly mostly nearly nominally normally occasionally often once only ostensibly partially "
+    "partly perhaps possibly potentially practically presumably previously probably provisionally "
+    "purportedly reportedly reputedly seemingly sometimes supposedly temporarily tentatively "
+    "theoretically too typically unlikely unsuccessfully usually virtually wrongly".split()
 )
 ADJECTIVES = frozenset(
     "hoax insignificant negligible preliminary satirical unverified aborted accused acting alleged "
@@ -21,8 +21,8 @@ ADJECTIVES = frozenset(
     "ex expected failed fake false fictional fictitious forged former future hypothetical imaginary "
     "interim likely mock one-time outgoing planned possible potential predicted presumed probable "
     "projected proposed prospective purported putative replica reported reputed retired rumored "
-    "rumoured self-proclaimed self-styled simulated so-called supposed suspected toy unconfirmed "
-    "unlikely unproven vice would-be".split()
+    "rumoured self-described self-proclaimed wannabe self-styled simulated so-called supposed "
+    "suspected toy unconfirmed unlikely unproven vice would-be".split()
 )
 # "Few voters agree" doesn't mean "Voters agree".
 QUANTIFIERS = frozenset("certain few fewer half less little many most only other several some".split())
@@ -31,8 +31,7 @@ _PHRASES = Phrases(
     "in theory, in principle, in part, in vain, on average, on paper, at most, at best, at worst, "
     "by mistake, in my opinion, in my view, in his view, in her view, in their view, in our view, "
     "in some cases, in most cases, in rare cases, all but, in all likelihood, in all probability, "
-    "to my knowledge, to our knowledge, to the best of, in a dream, in his dream, in her dream, in "
-    "my dream, in fiction"
+    "to my knowledge, to our knowledge, to the best of, in fiction"
 )
 NON_FACTIVES = frozenset(
     "accuse accused accuses accusing allege alleged alleges alleging appear appeared appears argue "
@@ -46,6 +45,9 @@ NON_FACTIVES = frozenset(
     "threaten threatened threatens tried tries warn warned warns wish wished wonder wondered".split()
 )
 _PENALTY = 1.5
+_FICTIONS = frozenset(
+    "ad advert book cartoon commercial dream episode film movie novel scenario story".split()
+)
 _MODALS = frozenset("could may might must ought should would".split())
 _BEFORE_NOUN = ("amod", "compound", "nmod", "det", "predet", "nummod", "advmod", "quantmod")
 
@@ -66,6 +68,8 @@ def guard_hedges(tree: WordTree, constraints: Constraints) -> None:
             _hold_next(tree, constraints, cue)
         elif word in _MODALS or word in ADJECTIVES:
             _hold_next(tree, constraints, cue)
+        if word in _FICTIONS and tree.word(tree.heads[cue]) == "in" and cue < tree.heads[tree.heads[cue]]:
+            lift(tree, constraints, cue, "hedge")
         if word in NON_FACTIVES and relation != "amod":
             _hold_claim(tree, constraints, cue)
     for at in tree.positions:  # "It is kind of safe."

@@ -8,9 +8,9 @@ _FIXED = Phrases(
     "if, as many, as much, as of, as soon as, as though, as well, as well as, at all, at first, at "
     "last, at least, at once, because of, by far, due to, each other, even though, for example, for "
     "instance, in a row, in addition, in fact, in front of, in order to, in other words, in place, "
-    "in spite of, in terms of, instead of, no matter, of course, on behalf of, on the other hand, "
-    "on top of, one another, out of, out there, prior to, rather than, regardless of, so far, such "
-    "as, thanks to, up to"
+    "in spite of, in terms of, instead of, little more than, no matter, of course, on behalf of, on "
+    "the other hand, on top of, one another, out of, out there, prior to, rather than, regardless "
+    "of, so far, such as, thanks to, up to"
 )
 # "Any time you call" is a clause only with its first two words.
 _CLAUSE_OPENERS = Phrases("any time, each time, every time, the moment, the minute, by the time, now that")

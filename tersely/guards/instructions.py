@@ -16,6 +16,10 @@ def auxiliaries(tree: WordTree, verb: int) -> set[str]:
 def is_instruction(tree: WordTree, verb: int) -> bool:
     if auxiliaries(tree, verb) & _DUTIES:
         return True
+    if tree.relations[verb] == "ccomp" and tree.words[tree.heads[verb]].startswith(
+        ("recommend", "requir", "advis")
+    ):
+        return True
     is_main = tree.tag(verb) == "VB" and tree.relations[verb] in ("ROOT", "conj")
     return is_main and auxiliaries(tree, verb) <= {"do", "don't"} and not tree.dependents(verb, SUBJECTS)
 
@@ -25,6 +29,9 @@ def guard_instructions(tree: WordTree, constraints: Constraints) -> None:
         orders = is_instruction(tree, verb) and (
             tree.relations[verb] != "conj" or is_instruction(tree, tree.heads[verb])
         )
+        for at in tree.run_after(verb) if orders else ():  # the parser may hang these on the object
+            if tree.words[at] in ("every", "daily", "twice") and verb in tree.ancestors(at):
+                constraints.need(verb, at, "condition")
         for at in tree.children[verb]:
             relation = tree.relations[at]
             if relation in SUBJECTS and _is_general(tree, at, verb, orders):
@@ -59,4 +66,6 @@ def _limits(tree: WordTree, at: int, verb: int, orders: bool) -> bool:
             "fact",
             "course",
         )
-    return any(tree.tags[word] == "CD" or tree.words[word] in _FREQUENCIES for word in range(first, last + 1))
+    return tree.words[first : first + 3] == ["as", "soon", "as"] or any(
+        tree.tags[word] == "CD" or tree.words[word] in _FREQUENCIES for word in range(first, last + 1)
+    )

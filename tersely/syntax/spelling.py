@@ -3,7 +3,18 @@
 from tersely.syntax.units import Kind, Unit, is_address
 
 _PLAIN = str.maketrans(
-    {"´": "'", "ʼ": "'", "’": "'", "‘": "'", "\u00ad": None, "\u200b": None, "\ufeff": None, "\0": None}
+    {
+        "´": "'",
+        "ʼ": "'",
+        "’": "'",
+        "‘": "'",
+        "\u00ad": None,
+        "\u200b": None,
+        "\u200e": None,
+        "\u200f": None,
+        "\ufeff": None,
+        "\0": None,
+    }
 )
 _MARKS = {
     **dict.fromkeys(["``", "''", "“", "”", "„", "«", "»"], '"'),
