@@ -15,15 +15,14 @@ from tersely.pipelines.progress import Progress
 from tersely.pipelines.result_folder import ResultFolder
 from tersely.pipelines.train import train_model
 
-# The files for the edit style, the file for the headline style, and the training options.
-TUNING = (["clarke-lapata/written-dev.jsonl", "clarke-lapata/broadcast-dev.jsonl"], "google/dev.tsv", {})
+# The files for the edit style, and the file for the headline style.
+TUNING = (["clarke-lapata/written-dev.jsonl", "clarke-lapata/broadcast-dev.jsonl"], "google/dev.tsv")
 RECIPES = {
     "word-based": TUNING,
     "ilp": TUNING,
     "mcdonald": (
         ["clarke-lapata/written-train.jsonl", "clarke-lapata/broadcast-train.jsonl"],
         "google/train-cased.tsv",
-        {},
     ),
 }
 CREDIT = """
@@ -39,22 +38,27 @@ It holds weights, and no text. All the data is English news. Built by
 """
 
 
+def train(method: str, edit: list[Path], headline: list[Path], output: Path) -> None:
+    """What `tersely train` does with its defaults."""
+    train_model(
+        list(map(str, edit)),
+        ResultFolder(str(output), overwrite=False),
+        method=method,
+        headline=list(map(str, headline)),
+        dev=[],
+        options={},
+        seed=0,
+        spacy_model=None,
+        tsv_quoting="auto",
+        progress=Progress(),
+    )
+
+
 def build(data: Path, method: str) -> None:
-    edit, headline, options = RECIPES[method]
+    edit, headline = RECIPES[method]
     with tempfile.TemporaryDirectory() as scratch:
         trained, shipped = Path(scratch, "model"), SHIPPED / method
-        train_model(
-            [str(data / file) for file in edit],
-            ResultFolder(str(trained), overwrite=False),
-            method=method,
-            headline=[str(data / headline)],
-            dev=[],
-            options=options,
-            seed=0,
-            spacy_model=None,
-            tsv_quoting="auto",
-            progress=Progress(),
-        )
+        train(method, [data / file for file in edit], [data / headline], trained)
         shipped.mkdir(exist_ok=True)
         for name in (*open_model(trained).files, DESCRIPTION):
             shutil.copyfile(trained / name, shipped / name)

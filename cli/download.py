@@ -11,11 +11,13 @@ def download() -> None:
     """
     from tersely.decoders import warm_up
     from tersely.home import home
+    from tersely.methods import NAMES
     from tersely.syntax import spacy_model
 
     spacy_model.download()
     say("Compiling the decoders.")
     warm_up()
-    # Proves that the models load.
-    tersely.Compressor().compress("The old bridge over the river will close for repairs on Monday.", rate=0.5)
+    # Proves that the models load, and compiles what each method has of its own.
+    for method in NAMES:
+        tersely.compress("The old bridge over the river will close on Monday.", method=method, rate=0.5)
     say(f"Ready to work with no network. The files are in {home()}")

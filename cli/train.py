@@ -42,6 +42,14 @@ def train(
     head_lexicalization: count.HeadLexicalization = None,
     modifier_lexicalization: count.ModifierLexicalization = None,
     trees: count.Trees = None,
+    loss: Annotated[
+        str | None,
+        Option(metavar="words|relations", help="mcdonald: what counts as an error.  [default: words]"),
+    ] = None,
+    language_model_feature: Annotated[
+        bool,
+        Option("--language-model-feature", help="mcdonald: add a bigram's log-probability as a feature."),
+    ] = False,
     language_model: options.LanguageModel = None,
     spacy_model: options.SpacyModel = None,
     tsv_quoting: options.Quoting = options.TsvQuoting.AUTO,
@@ -51,6 +59,7 @@ def train(
     if output is None:
         raise UsageError("The model needs a folder: add -o DIR.")
     given = {"model": model, "base": base, "layers": layers, "epochs": epochs}
+    given |= {"loss": loss, "language_model_feature": language_model_feature or None}
     given |= {"siblings": siblings, "ancestors": ancestors, "trees": trees}
     given |= {"head_lexicalization": head_lexicalization, "modifier_lexicalization": modifier_lexicalization}
 
@@ -74,9 +83,7 @@ def train(
             progress=progress,
         )
     counts = manifest.counts
-    say(
-        "Pairs: {rows_read:,} read, {rows_written:,} used, {rows_rejected:,} rejected.".format_map(counts)
-    )
+    say("Pairs: {rows_read:,} read, {rows_written:,} used, {rows_rejected:,} rejected.".format_map(counts))
     if counts["rows_rejected"]:
         say(f"The rejected pairs are in {output.rstrip('/')}/rejected, each with its reason.")
     for name, score in scores.items():

@@ -20,6 +20,7 @@ from tersely.decoders.frontier import Frontier
 # Up to these sizes the result is exact. Past them it still meets every hard clause, but may not be the best.
 MOST_LENGTHS = 1200
 MOST_CELLS = 100_000_000  # of the table, at 4 bytes each
+_LEAST_STATES = 4  # fewer would leave hardly any length but the whole
 
 
 class Scorer(NamedTuple):
@@ -40,9 +41,10 @@ def decode_sequence(
     """The frontier, and whether it is exact. It has no rows if the clauses contradict each other."""
     while True:
         automaton = build_automaton(len(costs), clauses, most_states)
-        if decoded := decode_automaton(scorer, costs, automaton, most_cells if most_states > 1 else None):
+        cells = most_cells if most_states > _LEAST_STATES else None
+        if decoded := decode_automaton(scorer, costs, automaton, cells):
             return decoded
-        most_states = max(min(most_states, int(np.diff(automaton.starts).max())) // 4, 1)
+        most_states = max(min(most_states, int(np.diff(automaton.starts).max())) // 4, _LEAST_STATES)
 
 
 def decode_automaton(

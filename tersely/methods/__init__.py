@@ -37,6 +37,13 @@ _METHODS = {
         {"model": None, "base": None, "layers": None, "epochs": 3},
     ),
     "word-based": _Entry("word_based.scoring", "WordBased", "word_based.training", language_model=True),
+    "mcdonald": _Entry(
+        "mcdonald.scoring",
+        "McDonald",
+        "mcdonald.training",
+        {"epochs": 3, "loss": "words", "language_model_feature": False},
+        language_model=True,
+    ),
     "ilp": _Entry(
         "ilp.scoring",
         "Ilp",

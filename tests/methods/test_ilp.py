@@ -11,7 +11,7 @@ from tersely.budget import Measure
 from tersely.constraints import HARD, Clause
 from tersely.document import unit_costs
 from tersely.errors import TerselyError, UsageError
-from tersely.methods.ilp import program, reference
+from tersely.methods.ilp import program, reference, relaxation
 from tersely.methods.ilp.linear import length_row, parse_constraint
 from tersely.methods.ilp.relaxation import reconcile
 from tersely.methods.ilp.rules import find_rules
@@ -158,10 +158,25 @@ def test_of_two_rules_that_contradict_each_other_the_first_wins():
 
 @pytest.mark.parametrize("options", [{}, PULP])
 def test_a_time_limit_gives_an_allowed_answer_and_says_so(options):
-    result = compress(TEXT, options | {"time_limit": 1e-9}, max_words=9)
+    text = (
+        "Because engineers who inspected it in May found cracks in two of the arches, the old bridge will "
+        "close, and trucks will use the ferry."
+    )
 
-    assert "timed-out" in result.flags
-    assert "bridge" in result.compressed and "will close" in result.compressed
+    result = compress(text, options | {"time_limit": 1e-9}, max_words=20)
+
+    assert (result.flags, result.budget_met) == (["timed-out"], True)
+    assert "bridge will close" in result.compressed
+
+
+def test_a_wrong_answer_from_the_compiled_solver_is_not_trusted(monkeypatch):
+    decode = relaxation.decode_sequence
+    monkeypatch.setattr(
+        relaxation, "decode_sequence", lambda scorer, costs, _, **limit: decode(scorer, costs, [])
+    )
+
+    with pytest.raises(TerselyError, match="broke a constraint"):
+        compress(TEXT)
 
 
 def test_highs_itself_stops_at_the_deadline():

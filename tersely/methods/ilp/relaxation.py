@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tersely.constraints import Clause
+from tersely.constraints import HARD, Clause
 from tersely.decoders.automaton import Array, build_automaton
 from tersely.decoders.frontier import Frontier
 from tersely.decoders.sequence import Scorer, decode_sequence
+from tersely.errors import TerselyError
 from tersely.methods.ilp.rules import Rule
 
 # Added to a row's penalty for each stage, so that sharing takes such a row only for want of another.
@@ -48,10 +49,10 @@ def make_stages(clauses: Sequence[Clause], rules: list[Rule]) -> list[list[Claus
 
 
 def solve_stages(scorer: Scorer, costs: Array, stages: list[list[Clause]], most_cells: int) -> Solution:
-    """Each stage adds the rows that are shorter than any before it. The stages share `most_cells`."""
+    """Each stage adds the rows that are shorter than any before it."""
 
     def solve(stage: int) -> tuple[Frontier, bool]:
-        return decode_sequence(scorer, costs, stages[stage], most_cells=most_cells // len(stages))
+        return decode_sequence(scorer, costs, stages[stage], most_cells=most_cells)
 
     loosest = solve(len(stages) - 1)
     parts: list[tuple[Array, ...]] = []
@@ -61,6 +62,7 @@ def solve_stages(scorer: Scorer, costs: Array, stages: list[list[Clause]], most_
         frontier, is_exact = loosest if stage == len(stages) - 1 else solve(stage)
         exact &= is_exact
         if new := int((frontier.costs < shortest).sum()):
+            _verify(frontier.masks[:new], stages[stage])
             penalties = frontier.penalties + stage * _RELAXING_PENALTY
             parts.insert(
                 0, tuple(one[:new] for one in (frontier.masks, frontier.costs, frontier.scores, penalties))
@@ -70,3 +72,18 @@ def solve_stages(scorer: Scorer, costs: Array, stages: list[list[Clause]], most_
         if shortest <= loosest[0].costs[0]:
             break
     return Solution(Frontier(*map(np.concatenate, zip(*parts, strict=True))), origins, exact)
+
+
+def _verify(masks: Array, clauses: Sequence[Clause]) -> None:
+    """Check every row at once: a unit's number has a bit for each row that keeps it."""
+    kept = [int.from_bytes(column.tobytes(), "little") for column in np.packbits(masks.T, 1, "little")]
+    for given, any_of, reason, penalty in clauses:
+        broken = 2 ** len(masks) - 1 if penalty == HARD else 0
+        for at in given:
+            broken &= kept[at]
+        for at in any_of:
+            broken &= ~kept[at]
+        if broken:
+            raise TerselyError(
+                f"The compiled solver broke a constraint ({reason}). Please report this sentence."
+            )

@@ -13,9 +13,8 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from tersely.constraints import HARD, Clause
+from tersely.constraints import Clause
 from tersely.decoders.sequence import MOST_CELLS
-from tersely.errors import TerselyError
 from tersely.methods.ilp.linear import length_row
 from tersely.methods.ilp.relaxation import make_stages, reconcile, solve_stages
 from tersely.methods.ilp.rules import Rule, find_rules
@@ -64,28 +63,37 @@ class Ilp(TrigramMethod):
         return self._stages(sentence, clauses)[0][0]
 
     def propose(self, sentence: Sentence, clauses: Sequence[Clause], costs: NDArray[np.int64]) -> Proposal:
-        objective = self.objective(sentence)
         stages, contradicted = self._stages(sentence, clauses)
-        cells = int(min(self.setup.options["time_limit"] * _CELLS_A_SECOND, MOST_CELLS * len(stages)))
-        frontier, origins, exact = solve_stages(objective.scorer(self.weights), costs, stages, cells)
+        seconds = math.inf if self._reference else self.setup.options["time_limit"]
+        cells = int(min(seconds * _CELLS_A_SECOND / len(stages), MOST_CELLS))
+        scorer = self.objective(sentence).scorer(self.weights)
+        frontier, origins, exact = solve_stages(scorer, costs, stages, cells)
         least = self.least_cost(costs)
         preferred = best_row(frontier, max(least, frontier.costs[origins.index(origins[-1])]))
 
-        @cache
-        def settle(chosen: int | None) -> Choice:
+        # A document's proposals are all held at once, so this must not refer to the scores or the clauses.
+        def compiled(chosen: int | None) -> Choice:
             row = preferred if chosen is None else chosen
-            keep, cost, left = frontier.masks[row].tolist(), int(frontier.costs[row]), stages[origins[row] :]
-            if not all(clause.holds(keep) for clause in left[0] if clause.penalty == HARD):
-                raise TerselyError("The compiled solver broke a constraint. Try the solver 'pulp'.")
-            too_short = chosen is None and cost < least
-            flags = (RELAXED,) * (contradicted or too_short or origins[row] > 0)
-            if self._reference is None or not sentence.word_positions:
-                return Choice(keep, flags + (TIMED_OUT,) * (not exact))
-            bounds = (min(least, cost), math.inf) if chosen is None else (cost, cost)
-            choice = self._reference.solve(sentence, objective, left, length_row(costs, *bounds), keep)
-            return Choice(choice.keep, flags + choice.flags)
+            relaxed = (
+                contradicted or origins[row] > 0 or (chosen is None and int(frontier.costs[row]) < least)
+            )
+            return Choice(frontier.masks[row].tolist(), (RELAXED,) * relaxed + (TIMED_OUT,) * (not exact))
 
-        return Proposal(frontier, preferred, settle=settle)
+        reference = self._reference
+        if reference is None or not sentence.word_positions:
+            return Proposal(frontier, preferred, settle=compiled)
+
+        @cache
+        def in_pulp(chosen: int | None) -> Choice:
+            row = preferred if chosen is None else chosen
+            known, cost = compiled(chosen), int(frontier.costs[row])
+            length = length_row(costs, *((min(least, cost), math.inf) if chosen is None else (cost, cost)))
+            choice = reference.solve(
+                sentence, self.objective(sentence), stages[origins[row] :], length, known.keep
+            )
+            return Choice(choice.keep, (*{*known.flags} - {TIMED_OUT}, *choice.flags))
+
+        return Proposal(frontier, preferred, settle=in_pulp)
 
     def _stages(self, sentence: Sentence, clauses: Sequence[Clause]) -> tuple[list[list[Clause]], bool]:
         """The clauses of each stage of relaxation, and whether even the first lacks a rule."""

@@ -1,0 +1,1 @@
+"""The discriminative model of McDonald (2006)."""
