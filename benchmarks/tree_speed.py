@@ -1,6 +1,6 @@
-"""Time the tree methods against the bare spaCy parser, in one process and one run.
+"""Time the tree methods, or others, against the bare spaCy parser, in one process and one run.
 
-    python benchmarks/tree_speed.py cased-1000.csv [--rows 20]
+    python benchmarks/tree_speed.py cased-1000.csv [--rows 20] [--method NAME]...
 
 Times are CPU seconds after loading, so other work on the machine matters little. For the whole pipeline from
 start to exit, use compress_speed.py with --method.
@@ -28,6 +28,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path, help="a table with the column `article`")
     parser.add_argument("--rows", type=int, default=20)
+    parser.add_argument("--method", action="append")
     options = parser.parse_args()
     os.environ.update(dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1"))
     import spacy
@@ -41,7 +42,7 @@ def main() -> None:
     words = sum(len(text.split()) for text in texts[1:])
     bare = seconds(partial(spacy.load(locate(), exclude=["ner"]).pipe, batch_size=8), texts)
     print(f"{words:,} words; spaCy without NER parses {words / bare:,.0f} a second")
-    for method in METHODS:
+    for method in options.method or METHODS:
         taken = seconds(partial(Compressor(method=method).pipe, rate=0.6), texts)
         print(f"{method:16}{words / taken:8,.0f} words/s{bare / taken:7.2f} of the parser", flush=True)
 

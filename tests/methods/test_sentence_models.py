@@ -164,11 +164,14 @@ def test_mcdonald_learns_what_to_drop(options, tmp_path):
 
 @pytest.mark.parametrize("method", ["word-based", "ilp"])
 def test_tuning_follows_the_length_of_the_references(method, tmp_path):
-    whole = [pair | {"compressed": pair["original"]} for pair in PAIRS]
+    text = "Engineers from the county found cracks in the arches during an inspection in the spring."
+    models = [
+        train(tmp_path / name, method, pairs=[{"original": text, "compressed": compressed}])
+        for name, compressed in (("short", "Engineers found cracks in the arches."), ("long", text))
+    ]
 
-    models = train(tmp_path / "short", method), train(tmp_path / "long", method, pairs=whole)
+    short, long = (tersely.compress(text, method=method, model=model) for model in models)
 
-    short, long = (tersely.compress(PAIRS[0]["original"], method=method, model=model) for model in models)
     assert short.kept_words < long.kept_words
 
 
