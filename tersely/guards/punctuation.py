@@ -63,13 +63,16 @@ def _hold_separator(tree: WordTree, constraints: Constraints, mark: int, before:
             owners.append((phrase,) if more_follows or not starting else (phrase, starting[-1]))
     if starting:
         phrase = starting[-1]
+        # In "He said, despite the rain, it was fun" the mark opens the aside, and not the clause.
+        if tree.relations[phrase] in _ARGUMENTS and len(starting) > 1 and _is_aside(tree, starting[-2]):
+            phrase = starting[-2]
         relation = tree.relations[phrase]
         if tree.heads[phrase] < phrase:
             if relation == "cc" and is_middle_conjunct(tree, tree.heads[phrase]):
                 owners.append((tree.heads[phrase],))  # the serial comma
             elif not owners or (relation != "cc" and relation not in _ARGUMENTS):
                 owners.append((_owner(tree, phrase),))
-        elif relation not in SUBJECTS and relation not in _BEFORE_NOUN and tree.is_set_off(phrase):
+        elif _is_aside(tree, phrase):
             owners.append((phrase,))
     owners = owners or [(before, after)]
     is_optional = (
@@ -83,6 +86,16 @@ def _hold_separator(tree: WordTree, constraints: Constraints, mark: int, before:
         constraints.need_any((mark,), choice, "punctuation")
 
 
+def _is_aside(tree: WordTree, phrase: int) -> bool:
+    relation = tree.relations[phrase]
+    return (
+        tree.heads[phrase] > phrase
+        and relation not in SUBJECTS
+        and relation not in _BEFORE_NOUN
+        and tree.is_set_off(phrase)
+    )
+
+
 def _reads_without_comma(tree: WordTree, phrase: int, mark: int) -> bool:
     """As do "On Monday, it rained" and "It rained, but we went". Under a negation the comma may matter."""
     first, last = tree.extents[phrase]
@@ -90,10 +103,10 @@ def _reads_without_comma(tree: WordTree, phrase: int, mark: int) -> bool:
     if any(map(is_negation, tree.words)):
         return False
     if last < mark:
-        return first == tree.positions[0] and last - first < 4 and relation in ("prep", "npadvmod")
-    return relation == "cc" or (
-        relation == "prep" and last == tree.positions[-1] and tree.tags[phrase] == "IN"
-    )
+        is_short = first == tree.positions[0] and last - first < 4
+        return is_short and (relation in ("prep", "npadvmod") or tree.words[phrase] in ("now", "so", "then"))
+    trails = last == tree.positions[-1] and relation in ("prep", "advcl") and tree.tags[first] == "IN"
+    return relation == "cc" or trails
 
 
 def _owner(tree: WordTree, phrase: int) -> int:

@@ -25,8 +25,10 @@ def free_partitives(tree: WordTree, constraints: Constraints) -> None:
         if tree.relations[amount] in SUBJECTS and tree.words[amount] not in _AGREEING:
             continue
         # "Not a lot of money" doesn't mean "not money".
-        if any(map(is_negation, tree.words)) or any(find_conditions(tree)):
+        if any(map(is_negation, tree.words[:of])) or any(cue[0] < of for cue in find_conditions(tree)):
             return
+        if tree.relations[amount] in SUBJECTS and any(map(is_negation, tree.words)):
+            continue
         tree.swap(amount, nouns[0], "predet")
         constraints.tie(phrase, "partitive")
 

@@ -41,6 +41,7 @@ def broken(marked):
         "[Officials said] he will resign.",
         "The rain fell all day[; the match was short].",
         "[The rain fell all day;] the match was short.",
+        "She said[, despite the rain,] the trip was fun.",
         "He washed the car [and painted the fence].",
         "[Prime Minister] Ann Lee resigned.",
         "The plan [(a costly one)] failed.",

@@ -3,6 +3,7 @@ import pickle
 import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -221,3 +222,13 @@ def test_a_damaged_or_newer_model_is_named(tmp_path):
     (tmp_path / "model.json").write_text('{"format_version": 99}')
     with pytest.raises(tersely.ModelError, match="Upgrade Tersely"):
         tersely.Compressor(model=tmp_path)
+
+
+def test_a_model_of_format_1_still_opens():
+    # A tiny network with random weights. Its choice is arbitrary, but must never change.
+    model = Path(__file__).parents[1] / "samples" / "neural-model-1"
+
+    assert (
+        tersely.compress(FIRST, model=model, max_words=7, guards=False).compressed
+        == "The city council the bridge urgent repairs."
+    )
