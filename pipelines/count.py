@@ -25,8 +25,9 @@ from tersely.methods.model_folder import DESCRIPTION, describe_model
 from tersely.methods.trees.learning import NO_RULES
 from tersely.methods.trees.markov_rules import Markovization
 from tersely.methods.trees.store import BOTH_STYLES, SUMMARY, Summary, read_summary
+from tersely.pipelines.align import YIELD_PAGE
 from tersely.pipelines.combining import Combined, ReadParts
-from tersely.pipelines.inputs import find_files
+from tersely.pipelines.inputs import check_location, find_files
 from tersely.pipelines.job import Feed, Job, find_versions, run_parts
 from tersely.pipelines.parts import Part
 from tersely.pipelines.progress import Progress
@@ -53,6 +54,7 @@ _PART_SCHEMA = pa.schema(
 
 
 def is_model(path: str) -> bool:
+    check_location(path)
     return storage.is_file(storage.join(path, DESCRIPTION))
 
 
@@ -67,6 +69,10 @@ def count_pairs(
     runner: Runner,
     progress: Progress,
 ) -> Manifest:
+    for given in inputs:
+        if storage.is_file(storage.join(given, YIELD_PAGE)):
+            pairs, train = (storage.join(given, name) for name in ("pairs", "train"))
+            raise UsageError(f"{given} is a result of align. Name {pairs}, or after --split {train}.")
     paths = find_files(inputs, folder.path, progress)
     treebank = Treebank(trees)
     parts: list[str] = []

@@ -111,6 +111,14 @@ def test_no_pairs_is_an_error_that_says_so(workspace, pairs, message):
     assert not Path("out/manifest.json").exists()
 
 
+def test_the_whole_result_of_align_is_refused_with_the_folder_to_name(workspace, capsys):
+    workspace.write("mined/yield.md", "")
+
+    with pytest.raises(SystemExit, match="2"):
+        main(["count", "mined", "-o", "never"])
+    assert "Name mined/pairs" in capsys.readouterr().err
+
+
 def test_counts_with_other_settings_refuse_to_merge(workspace):
     stored = str(SAMPLES / "markov-grammar")
     count_pairs(workspace, PAIRS[:1], siblings="all")

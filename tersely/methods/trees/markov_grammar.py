@@ -68,6 +68,7 @@ class Grammar:
         numbers: dict[Tree, int] = {}
         heads: dict[int, Context] = {}  # by the state that the two arcs leave
         modifiers: dict[int, Context] = {}
+        start: History = ()
 
         def move(phrase: Tree, order: list[int], step: int, history: History, keep: bool) -> History:
             if keep and step:
@@ -80,11 +81,11 @@ class Grammar:
             order = outward(phrase)
             children = [numbers.get(phrase.children[at], phrase.children[at].start) for at in order]
             if len(order) > 1:
-                numbers[phrase] = forest.add_phrase(children, (), partial(move, phrase, order))
-            else:
-                numbers[phrase] = (
-                    children[0] if phrase.parent else forest.add_phrase(children, (), lambda *_: ())
-                )
+                numbers[phrase] = forest.add_phrase(children, start, partial(move, phrase, order))
+            elif phrase.parent:
+                numbers[phrase] = children[0]
+            else:  # the root needs a step of its own
+                forest.add_phrase(children, (), lambda *_: ())
         # An only child's arcs score nothing.
         scores = np.zeros((forest.state, 2))
         for contexts, model in ((heads, self.heads), (modifiers, self.modifiers)):

@@ -40,7 +40,7 @@ class Markovization:
 
     def __post_init__(self) -> None:
         orders = list(range(MOST_CONTEXT + 1))
-        choices = ([*orders, ALL], orders, list(LEXICALIZATIONS), list(LEXICALIZATIONS))
+        choices: list[list[Any]] = [[*orders, ALL], orders, list(LEXICALIZATIONS), list(LEXICALIZATIONS)]
         for (name, value), allowed in zip(asdict(self).items(), choices, strict=True):
             if value not in allowed:
                 raise UsageError(

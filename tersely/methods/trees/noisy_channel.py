@@ -81,6 +81,7 @@ class SourceAndChannel:
         forest, scores = Forest(tree.end), []
         numbers: dict[Tree, int] = {}
         growth: dict[Tree, float] = {}  # the PCFG's log-probability of each whole subtree
+        start: Side | int = ()
         unseen_child = math.log(UNSEEN_CHILD)
 
         def move(phrase: Tree, long: Side, step: int, short: Side | int, keep: bool) -> Side | int:
@@ -103,7 +104,7 @@ class SourceAndChannel:
                 growth.get(one, 0) for one in phrase.children
             )
             children = [numbers.get(child, child.start) for child in phrase.children]
-            numbers[phrase] = forest.add_phrase(children, (), partial(move, phrase, long))
+            numbers[phrase] = forest.add_phrase(children, start, partial(move, phrase, long))
         return forest, np.array(scores)
 
 
