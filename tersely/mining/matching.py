@@ -39,11 +39,12 @@ class Matcher:
         sentences = list(places)
         for sentence in abstract:
             found = _closest(
-                "".join(map(codes.__getitem__, sentence)), sentences, self._allowed(len(sentence))
+                "".join(map(codes.__getitem__, sentence)), sentences, self.allowed(len(sentence))
             )
             yield found and Match(places[found[0]], found[1])
 
-    def _allowed(self, words: int) -> int:
+    def allowed(self, words: int) -> int:
+        """The substitutions that a sentence of this length may have."""
         # Without the margin, 10 * (1 - 0.8) would round down to 1.
         return min(self.max_substitutions, int(words * (1 - self.min_overlap) + 1e-9))
 

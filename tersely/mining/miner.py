@@ -8,6 +8,7 @@ from tersely.errors import InputError
 from tersely.mining.masks import keep_units
 from tersely.mining.matching import Matcher
 from tersely.mining.passage import Passage, read_passages
+from tersely.mining.screening import may_match
 
 # These bound the time that one record can take.
 MOST_CHARACTERS = 10_000_000
@@ -52,6 +53,9 @@ def mine_pairs(
             f"Its abstract has {size:,} words and marks, and the limit is {LONGEST_ABSTRACT:,}. "
             "Are the article and the abstract swapped?"
         )
+    counts = Counter(article_words=sum(len(text.split()) for text in article), abstract_sentences=len(shorts))
+    if not may_match(article, [one.words for one in shorts], matcher, pretokenized=pretokenized):
+        return [], counts + Counter(unmatched_sentences=len(shorts), articles_without_pair=1)
     sentences = list(read_passages(article, pretokenized=pretokenized))
     longs = [one for one in sentences if len(one.units) <= LONGEST_SENTENCE]
     long_words, short_words = (sum(len(one.words) for one in side) for side in (sentences, shorts))
@@ -60,11 +64,7 @@ def mine_pairs(
             f"Its article has {long_words:,} words and its abstract {short_words:,}. Their product may be "
             f"{MOST_WORD_PAIRS:,} at most. Split it, by chapter for example."
         )
-    counts = Counter(
-        article_words=long_words,
-        abstract_sentences=len(shorts),
-        overlong_sentences=len(sentences) - len(longs),
-    )
+    counts["overlong_sentences"] = len(sentences) - len(longs)
     matches = matcher.match([one.words for one in longs], [one.words for one in shorts])
     pairs = []
     for short, match in zip(shorts, matches, strict=True):
