@@ -21,7 +21,7 @@ from tersely.decoders.compiled import compiled
 from tersely.decoders.frontier import Frontier
 from tersely.decoders.implications import simplify
 
-# Up to this many items a span, the result is exact. Past it, it still meets every hard clause.
+# Up to this many items a span, the result is exact. Past it, the best item of each length still stays.
 MOST_ITEMS = 3000
 
 Array = NDArray[Any]
@@ -112,7 +112,7 @@ def _search(
 ) -> tuple[Array, Array, Array]:
     size, words, lengths = len(costs), meets.shape[2], costs.sum() + 1
     # The items of key k are items[ends[k]:ends[k + 1]].
-    room = 2 * size + 1 + len(steps) * (most_items + 2 * lengths)
+    room = 2 * size + 1 + len(steps) * (most_items + 2 * lengths + 1)
     keys, ends = np.empty((room, _UNMET + words), np.int64), np.empty(room + 1, np.int64)
     items, item_scores = np.empty((room, 3), np.int32), np.empty(room)  # a length, and the two parts
     # For each node: its first key, the end of its keys, its start and end, and its greatest length.
@@ -132,8 +132,10 @@ def _search(
         )
     key_count = item_count = ends[2 * size + 1] = 2 * size + 1
 
-    found = np.empty((most_items + 1, _UNMET + words), np.int64)
-    best, parts = np.empty((most_items, lengths)), np.empty((most_items, lengths, 2), np.int32)
+    # A row for each key, one to build the next in, and for each length the best item whose key had no room.
+    rows = most_items + 1 + lengths
+    found = np.empty((rows, _UNMET + words), np.int64)
+    best, parts = np.empty((rows, lengths)), np.empty((rows, lengths, 2), np.int32)
     closed = np.empty(words, np.int64)
     refund, dropping = 0.0, 0
     for index in range(len(steps)):
@@ -151,7 +153,7 @@ def _search(
 
         # Join each item of the phrase so far with each of the child's.
         slots = np.full(4 * min((ours[1] - ours[0]) * (theirs[1] - theirs[0]), most_items) + 1, -1)
-        count = 0
+        count = spare = 0
         for a in range(ours[0], ours[1]):
             for b in range(theirs[0], theirs[1]):
                 arc = 2 * (first_state + keys[a, _STATE]) + (keys[b, _FIRST] != _NOTHING)
@@ -173,24 +175,32 @@ def _search(
                 found[count, _STATE] = 0 if is_last else targets[arc]
                 found[count, _FIRST], found[count, _LAST] = keys[left, _FIRST], keys[right, _LAST]
                 key = _intern(found, count, slots, most_items)
-                if key == most_items:
-                    continue
-                if key == count:
+                if key == most_items and not spare:
+                    spare = longest + 2
+                    best[key : key + spare, : longest + 1] = -np.inf
+                elif key == count < most_items:
                     best[key, : longest + 1] = -np.inf
                     count += 1
                 for i in range(ends[a], ends[a + 1]):
                     for j in range(ends[b], ends[b + 1]):
                         length, score = items[i, 0] + items[j, 0], item_scores[i] + item_scores[j] + gain
-                        if score > best[key, length]:
-                            best[key, length], parts[key, length, 0], parts[key, length, 1] = score, i, j
+                        row = key if key < most_items else key + 1 + length
+                        if score > best[row, length]:
+                            best[row, length], parts[row, length, 0], parts[row, length, 1] = score, i, j
+                            for column in range(found.shape[1] if row != key else 0):
+                                found[row, column] = found[key, column]
 
         # Store the best of them in the chart.
-        floors = _floors(best, count, longest, most_items)
-        first_key, limit = key_count, item_count + most_items + 2 * lengths
-        for key in range(count):
+        floors, tops = _floors(best, count + spare, longest, most_items)
+        first_key, limit = key_count, item_count + most_items + lengths
+        for key in range(count + spare):
             for length in range(longest + 1):
                 is_whole = key == 0 and length == longest and best[key, length] > -np.inf
-                if (is_whole or best[key, length] > floors[length]) and item_count < limit:
+                if (
+                    is_whole
+                    or key == tops[length]
+                    or (best[key, length] > floors[length] and item_count < limit)
+                ):
                     items[item_count, 1], items[item_count, 2] = parts[key, length, 0], parts[key, length, 1]
                     items[item_count, 0], item_scores[item_count] = length, best[key, length]
                     item_count += 1
@@ -233,22 +243,24 @@ def _intern(found: Array, new: int, slots: Array, most: int) -> int:
 
 
 @compiled
-def _floors(best: Array, keys: int, longest: int, most_items: int) -> Array:
-    """For each length, the score that an item must beat to be kept. The best of each length always is."""
+def _floors(best: Array, keys: int, longest: int, most_items: int) -> tuple[Array, Array]:
+    """For each length, the score that an item must beat to be kept, and the key of the best item."""
     floors, tops = np.full(longest + 1, -np.inf), np.full(longest + 1, -np.inf)
+    top_keys = np.full(longest + 1, -1)
     margin = 64.0
     while margin > 1e-3:
         count = 0
         for key in range(keys):
             for length in range(longest + 1):
                 count += best[key, length] > floors[length]
-                tops[length] = max(tops[length], best[key, length])
+                if best[key, length] > tops[length]:
+                    tops[length], top_keys[length] = best[key, length], key
         if count <= most_items:
             break
         margin *= 0.6
         for length in range(longest + 1):
             floors[length] = tops[length] - margin
-    return floors
+    return floors, top_keys
 
 
 @compiled

@@ -106,6 +106,20 @@ def test_pruned_search_meets_every_hard_clause_and_can_keep_everything():
         assert frontier.scores.tolist() == pytest.approx([problem.score(mask) for mask in frontier.masks])
 
 
+@pytest.mark.parametrize("tied", [False, True])
+def test_pruned_search_loses_no_length(tied):
+    chance = random.Random(3)
+    for _ in range(10):
+        problem = Problem(chance, 40, 0, with_bigrams=True)
+        if tied:
+            problem.arcs, problem.bigrams = dict.fromkeys(problem.arcs, 0.0), 0 * problem.bigrams
+
+        frontier = problem.decode(most_items=20)
+
+        assert set(frontier.costs.tolist()) - {0} == set(problem.decode().costs.tolist()) - {0}
+        assert frontier.scores.tolist() == pytest.approx([problem.score(mask) for mask in frontier.masks])
+
+
 def test_huge_costs_are_searched_coarsely_and_reported_exactly():
     problem = Problem(random.Random(0), 2, 0, with_bigrams=False)
     problem.costs = np.array([3, 1000 * MOST_LENGTHS])
