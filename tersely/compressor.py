@@ -40,8 +40,9 @@ class Compressor:
     """Shortens texts by deleting words. Thread-safe, and pickles as its settings.
 
     Args:
-        method: `neural`, or a baseline: `keep-all`, `lead`, `random`.
-        model: A folder that `tersely train` wrote. By default, the shipped model.
+        method: `neural`, `noisy-channel`, `decision-tree`, `markov-grammar`, `word-based`, `mcdonald` or
+            `ilp`; or a baseline: `keep-all`, `lead`, `random`.
+        model: A folder that `tersely train` or `tersely count` wrote. By default, the shipped model.
         style: `edit` trims as an editor does; `headline` keeps the core.
         guards: Keep the text grammatical, and negations, hedges, conditions, numbers and names intact.
         protect: Regular expressions whose matches always stay.
@@ -116,6 +117,11 @@ class Compressor:
             from tersely.language_model import load_language_model
 
             hashes["language model"] = load_language_model(self._settings["language_model"]).fingerprint
+        if trees := self._settings["options"].get("trees"):
+            from tersely.trees.treebank import load_treebank
+
+            load_treebank(trees)  # a bad file must stop a job here, and not have each row rejected
+            hashes["trees"] = hashlib.sha256(Path(trees).read_bytes()).hexdigest()
         return hashes | ({self._model.method: self._model.fingerprint} if self._model else {})
 
     def compress(

@@ -13,7 +13,7 @@ import tersely
 from tersely.constraints import HARD, Clause
 from tersely.decoders import shift_reduce
 from tersely.decoders.forest import decode_forest
-from tersely.errors import ModelError
+from tersely.errors import InputError, ModelError
 from tersely.methods.model_folder import describe_model, open_model
 from tersely.methods.trees import decision_tree_training, noisy_channel
 from tersely.methods.trees.decision_tree import Classifier
@@ -207,6 +207,29 @@ def test_a_shipped_model_meets_budgets_under_guards(method):
 @pytest.mark.parametrize("text", ["Go", "...", "- a ( b", "one, two, " * 90 + "and three."])
 def test_odd_texts_keep_something(method, guards, text):
     assert tersely.compress(text, method=method, guards=guards).compressed
+
+
+def test_a_long_flat_list_meets_its_budget():
+    text = ", ".join(["big dogs"] * 48) + " bark."
+
+    assert tersely.compress(text, method="noisy-channel", guards=False, rate=0.3).budget_met
+
+
+def test_the_fingerprint_follows_the_supplied_trees(tmp_path):
+    (file := tmp_path / "own.ptb").write_text("(S (NN rain) (VBD fell))")
+    compressor = tersely.Compressor(method="markov-grammar", options={"trees": str(file)})
+    before = compressor.fingerprint()
+
+    file.write_text("(S (NP (NN rain)) (VBD fell))")
+
+    assert compressor.fingerprint() != before
+
+
+def test_bad_trees_are_refused_before_a_job_starts(tmp_path):
+    (file := tmp_path / "own.ptb").write_text("(S (NP")
+
+    with pytest.raises(InputError, match="line 1: this tree is never closed"):
+        tersely.Compressor(method="markov-grammar", options={"trees": str(file)}).fingerprint()
 
 
 def test_a_supplied_tree_decides_what_is_a_constituent(tmp_path):
