@@ -1,5 +1,6 @@
 """`tersely count`: count lexicalized Markov rules in pairs, or merge such counts."""
 
+from collections.abc import Mapping
 from typing import Annotated
 
 import typer
@@ -87,12 +88,16 @@ def count(
     counts = manifest.counts
     if not is_merge:
         report_rows(manifest, output)
+    report_derivations(counts, trees)
+    say(f"Rules: {counts['rules']:,}. The model is in {output}")
+
+
+def report_derivations(counts: Mapping[str, int], trees: str | None) -> None:
     say(
-        f"Pairs: {counts['pairs']:,}, of which {counts['pairs_without_derivation']:,} have no whole "
+        f"Compressions: {counts['pairs']:,}, of which {counts['pairs_without_derivation']:,} have no whole "
         "derivation, and gave only some of their rules."
     )
     if counts["pairs_too_long"]:
         say(f"Pairs left out as too long to parse whole: {counts['pairs_too_long']:,}.")
     if trees:
         say(f"Sentences and compressions whose tree is in {trees}: {counts['supplied_trees']:,}.")
-    say(f"Rules: {counts['rules']:,}. The model is in {output}")

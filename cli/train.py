@@ -1,5 +1,6 @@
 """`tersely train`: fit a method to pairs."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -7,6 +8,7 @@ from typer import Argument, Option
 from tersely.cli import count, options
 from tersely.cli.terminal import say
 from tersely.errors import UsageError
+from tersely.methods.model_folder import open_model
 
 
 def train(
@@ -83,9 +85,12 @@ def train(
             progress=progress,
         )
     counts = manifest.counts
-    say("Pairs: {rows_read:,} read, {rows_written:,} used, {rows_rejected:,} rejected.".format_map(counts))
+    used = "{training_pairs:,} used" + (", {dev_pairs:,} held out as dev pairs" if dev else "")
+    say(("Pairs: {rows_read:,} read, " + used + ", {rows_rejected:,} rejected.").format_map(counts))
     if counts["rows_rejected"]:
         say(f"The rejected pairs are in {output.rstrip('/')}/rejected, each with its reason.")
+    if "pairs_without_derivation" in (record := open_model(Path(output)).training):
+        count.report_derivations(record, trees)
     for name, score in scores.items():
         say(f"Token F1 on the dev pairs, {name}: {score:.3f}")
     say(f"The model is in {output}")

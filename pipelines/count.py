@@ -6,14 +6,16 @@ workers:                  part -> parse -> align trees -> count -> combine by sh
 
 import hashlib
 import tempfile
+from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, MutableSequence, Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 import apache_beam as beam
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -25,10 +27,11 @@ from tersely.methods.model_folder import DESCRIPTION, describe_model
 from tersely.methods.trees.learning import NO_RULES
 from tersely.methods.trees.markov_rules import Markovization
 from tersely.methods.trees.store import BOTH_STYLES, SUMMARY, Summary, read_summary
-from tersely.pipelines.align import YIELD_PAGE
+from tersely.pairs import hashes
 from tersely.pipelines.combining import Combined, ReadParts
-from tersely.pipelines.inputs import check_location, find_files
+from tersely.pipelines.inputs import check_location
 from tersely.pipelines.job import Feed, Job, find_versions, run_parts
+from tersely.pipelines.pair_inputs import find_pair_files
 from tersely.pipelines.parts import Part
 from tersely.pipelines.progress import Progress
 from tersely.pipelines.result_folder import ResultFolder
@@ -69,16 +72,13 @@ def count_pairs(
     runner: Runner,
     progress: Progress,
 ) -> Manifest:
-    for given in inputs:
-        if storage.is_file(storage.join(given, YIELD_PAGE)):
-            pairs, train = (storage.join(given, name) for name in ("pairs", "train"))
-            raise UsageError(f"{given} is a result of align. Name {pairs}, or after --split {train}.")
-    paths = find_files(inputs, folder.path, progress)
+    paths = find_pair_files(inputs, "train", folder.path, progress)
     treebank = Treebank(trees)
     parts: list[str] = []
+    sentences = array("Q")
 
     def cut(key: bytes) -> Iterator[tuple[Part, bytes]]:
-        for rows in _read_parts(paths, treebank, tsv_quoting, progress):
+        for rows in _read_parts(paths, treebank, tsv_quoting, progress, sentences):
             content = encode_rows(pa.Table.from_pylist(rows, _PART_SCHEMA))
             parts.append(hashlib.sha256(key + content).hexdigest()[:32])
             yield Part(parts[-1], len(rows), len(content)), content
@@ -92,7 +92,8 @@ def count_pairs(
         )
         names = ", ".join(escape_bad_bytes(storage.base_name(given.rstrip("/"))) for given in inputs)
         data = [{"file": names, "styles": ["edit", "headline"], "pairs": counts["rows_written"]}]
-        return _make_model([*filter(storage.is_file, counted)], summary, data, folder, runner, progress)
+        files = [*filter(storage.is_file, counted)]
+        return _make_model(files, summary, data, sentences, folder, runner, progress)
 
     job = Job(
         command="count",
@@ -150,8 +151,9 @@ def merge_counts(
     ]
     merged = Summary(settings, tallies)
     data = [one for model in models for one in model.training["data"]]
+    sentences = np.concatenate([hashes.read_hashes(model.path) for model in models])
     with folder.held():
-        made = _make_model(files, merged, data, folder, runner, progress)
+        made = _make_model(files, merged, data, sentences, folder, runner, progress)
         manifest = Manifest(
             command="count",
             created=datetime.now(UTC).replace(microsecond=0),
@@ -167,9 +169,13 @@ def merge_counts(
 
 
 def _read_parts(
-    paths: list[str], treebank: Treebank, tsv_quoting: str, progress: Progress
+    paths: list[str],
+    treebank: Treebank,
+    tsv_quoting: str,
+    progress: Progress,
+    sentences: MutableSequence[int],
 ) -> Iterator[list[dict[str, Any]]]:
-    """Rows are numbered through all the files. That number is their id."""
+    """Rows are numbered through all the files. That number is their id. `sentences` gets each pair's hash."""
     rows: list[dict[str, Any]] = []
     number = 0
     for done, path in enumerate(paths):
@@ -179,6 +185,7 @@ def _read_parts(
             if isinstance(pair, Unreadable):
                 rows.append(rejected_row(pair, number, path))
             else:
+                sentences.append(hashes.sentence_hash(pair.text))
                 fields = asdict(as_texts(pair, treebank))
                 rows.append({"id": number} | {FIELD_PREFIX + name: fields[name] for name in PAIR_FIELDS})
             if len(rows) == _PART_PAIRS:
@@ -192,6 +199,7 @@ def _make_model(
     counted: list[str],
     summary: Summary,
     data: list[dict[str, Any]],
+    sentences: Iterable[int],
     folder: ResultFolder,
     runner: Runner,
     progress: Progress,
@@ -220,7 +228,8 @@ def _make_model(
             (staged / file).write_bytes(storage.read(path))
             rules += pq.read_metadata(staged / file).num_rows
         describe_model(staged, METHOD, [SUMMARY, *files], record)
-        summaries = {name: (staged / name).read_bytes() for name in (SUMMARY, DESCRIPTION)}
+        hashes.write_hashes(staged, sentences)
+        summaries = {name: (staged / name).read_bytes() for name in (SUMMARY, DESCRIPTION, hashes.FILE_NAME)}
     summaries["README.md"] = write_card(METHOD, record).encode()
     return Combined(tables={"rules": []}, counts={"rules": rules}, summaries=summaries, written=files)
 

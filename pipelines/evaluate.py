@@ -15,8 +15,8 @@ from tersely.evaluation.summary import Summary
 from tersely.evaluation.systems import fingerprints
 from tersely.pairs.files import as_unreadable, read_pair_content
 from tersely.pairs.pair import Pair
-from tersely.pipelines.inputs import find_files
 from tersely.pipelines.job import Job, run_parts
+from tersely.pipelines.pair_inputs import find_pair_files
 from tersely.pipelines.progress import Progress
 from tersely.pipelines.result_folder import ResultFolder
 from tersely.pipelines.runner import Runner
@@ -48,7 +48,7 @@ def evaluate_pairs(
         if references:
             _read_parallel(rows, inputs[0], references)
         else:
-            for path in find_files(inputs, folder.path, progress):
+            for path in find_pair_files(inputs, "test", folder.path, progress):
                 rows.read(path, partial(_read_table, path, tsv_quoting))
         if corpus is not None and max(rows.items, default=0) <= len(corpus_of):
             raise InputError(f"The corpus {corpus!r} has no readable pair. Check its files.")

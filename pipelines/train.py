@@ -22,8 +22,8 @@ from tersely.pairs.files import as_unreadable, read_pair_content
 from tersely.pairs.hashes import sentence_hash, write_hashes
 from tersely.pairs.labels import check_deletion
 from tersely.pairs.pair import Pair
-from tersely.pipelines.inputs import find_files
 from tersely.pipelines.job import find_versions
+from tersely.pipelines.pair_inputs import find_pair_files
 from tersely.pipelines.progress import Progress
 from tersely.pipelines.result_folder import ResultFolder
 from tersely.pipelines.source import measure_file, open_content
@@ -47,21 +47,20 @@ class _Reader:
         self.used = 0
         self._output, self._tsv_quoting, self._progress = output, tsv_quoting, progress
 
-    def corpora(self, inputs: Sequence[str], styles: Sequence[str]) -> Iterator[Corpus]:
+    def corpora(self, inputs: Sequence[str], styles: Sequence[str], split: str = "train") -> Iterator[Corpus]:
         """A folder is one corpus, however many files hold it. Each other file is one."""
         for given in inputs:
-            paths = find_files([given], self._output, self._progress)
+            paths = find_pair_files([given], split, self._output, self._progress)
             is_folder = all(path.startswith(storage.join(given, "x")[:-1]) for path in paths)
             for name, files in [(given, paths)] if is_folder else [(path, [path]) for path in paths]:
+                earlier = len(self.rejected)
                 if pairs := [pair for path in files for pair in self._read(path)]:
                     yield Corpus(escape_bad_bytes(storage.base_name(name.rstrip("/"))), pairs, styles)
                 else:
-                    reason = (
-                        f" Row {self.rejected[-1]['row']}: {self.rejected[-1]['reason']}"
-                        if self.rejected
-                        else ""
-                    )
-                    raise InputError(f"{name} has no pair to train on.{reason}")
+                    own = self.rejected[earlier:]
+                    reason = " Row {row}: {reason}".format_map(own[-1]) if own else ""
+                    use = "score" if split == "dev" else "train"
+                    raise InputError(f"{name} has no pair to {use} on.{reason}")
 
     def _read(self, path: str) -> Iterator[Pair]:
         size, sha256 = measure_file(path)
@@ -118,7 +117,7 @@ def train_model(
         *reader.corpora(inputs, ["edit"] if headline else ["edit", "headline"]),
         *reader.corpora(headline, ["headline"]),
     ]
-    dev_pairs = [pair for corpus in reader.corpora(dev, []) for pair in corpus.pairs]
+    dev_pairs = [pair for corpus in reader.corpora(dev, [], "dev") for pair in corpus.pairs]
     parser = load_parser(locate(spacy_model))
     with folder.held():
         work = Path(folder.work.path, "training")
@@ -153,6 +152,8 @@ def train_model(
                 "rows_read": reader.used + len(rejected),
                 "rows_written": reader.used,
                 "rows_rejected": len(rejected),
+                "training_pairs": reader.used - len(dev_pairs),
+                "dev_pairs": len(dev_pairs),
             },
             inputs=reader.inputs,
             files=sorted([*tables, *files]),

@@ -8,7 +8,9 @@ import tersely
 from tersely.cli.main import main
 from tersely.errors import InputError, UsageError
 from tersely.methods.trees.markov_rules import Markovization
+from tersely.pairs.hashes import read_hashes
 from tersely.pipelines import count
+from tersely.pipelines.pair_inputs import find_pair_files
 from tersely.pipelines.result_folder import ResultFolder
 from tersely.pipelines.train import train_model
 
@@ -39,9 +41,9 @@ def merge(workspace, *inputs, **options):
     )
 
 
-def train(workspace, method, pairs, **options):
+def train(workspace, method, pairs, inputs=(), **options):
     return train_model(
-        [workspace.write("pairs.jsonl", pairs)],
+        inputs or [workspace.write("pairs.jsonl", pairs)],
         ResultFolder("trained"),
         **{"method": method, "headline": [], "dev": [], "options": options, "seed": 0},
         **{"spacy_model": None, "tsv_quoting": "auto", "progress": workspace.progress},
@@ -65,6 +67,8 @@ def test_counts_are_the_same_with_two_workers_in_halves_and_from_train(workspace
     assert len(rules("out/rules")) == whole.counts["rules"] > 50
     assert rules("out/rules") == rules("two/rules") == rules("merged/rules") == rules("trained/rules.parquet")
     assert len({Path(name, "summary.json").read_bytes() for name in ("out", "two", "merged", "trained")}) == 1
+    (sentences,) = {tuple(read_hashes(Path(name))) for name in ("out", "two", "merged", "trained")}
+    assert len(sentences) == len(PAIRS)
     assert merged.counts["pairs"] == len(PAIRS)
     for model in ("out", "merged"):
         result = tersely.compress(
@@ -111,12 +115,33 @@ def test_no_pairs_is_an_error_that_says_so(workspace, pairs, message):
     assert not Path("out/manifest.json").exists()
 
 
-def test_the_whole_result_of_align_is_refused_with_the_folder_to_name(workspace, capsys):
-    workspace.write("mined/yield.md", "")
+def test_the_whole_result_of_align_stands_for_its_pairs(workspace):
+    mined = SAMPLES.parent / "pairs-1"
 
-    with pytest.raises(SystemExit, match="2"):
-        main(["count", "mined", "-o", "never"])
-    assert "Name mined/pairs" in capsys.readouterr().err
+    found = find_pair_files([str(mined)], "train", "out", workspace.progress)
+
+    assert [*map(Path, found)] == [*mined.glob("pairs/*.parquet")]
+
+
+def test_train_keeps_the_splits_of_align_apart_and_counts_dev_pairs_apart(workspace, capsys):
+    workspace.write("mined/manifest.json", json.dumps({"command": "align", "settings": {"split": [8, 1, 1]}}))
+    for table, pairs in {"pairs": PAIRS, "train": PAIRS[:5], "dev": PAIRS[5:7], "test": PAIRS[7:]}.items():
+        workspace.write(f"mined/{table}/part.jsonl", pairs)
+
+    with pytest.raises(SystemExit, match="0"):
+        main(["train", "mined", "--dev", "mined", "--method", "markov-grammar", "-o", "out"])
+
+    assert "7 read, 5 used, 2 held out as dev pairs" in capsys.readouterr().err
+
+
+def test_a_file_with_no_pair_is_not_blamed_for_another_files_row(workspace):
+    inputs = [
+        workspace.write("some.jsonl", [PAIRS[0], {"original": "Alone."}]),
+        workspace.write("no.jsonl", ""),
+    ]
+
+    with pytest.raises(InputError, match=r"no.jsonl has no pair to train on.$"):
+        train(workspace, "markov-grammar", [], inputs)
 
 
 def test_counts_with_other_settings_refuse_to_merge(workspace):
