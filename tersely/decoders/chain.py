@@ -10,9 +10,7 @@ import numpy as np
 from tersely.constraints import Clause
 from tersely.decoders.automaton import MOST_STATES, Array
 from tersely.decoders.frontier import Frontier
-from tersely.decoders.sequence import MOST_LENGTHS, Scorer, decode_sequence
-
-__all__ = ["MOST_LENGTHS", "decode_chain"]
+from tersely.decoders.sequence import Scorer, decode_sequence
 
 
 def decode_chain(

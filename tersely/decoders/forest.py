@@ -16,10 +16,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tersely.constraints import Clause
-from tersely.decoders.chain import MOST_LENGTHS
 from tersely.decoders.compiled import compiled
 from tersely.decoders.frontier import Frontier
 from tersely.decoders.implications import simplify
+from tersely.decoders.sequence import MOST_LENGTHS
 
 # Up to this many items a span, the result is exact. Past it, the best item of each length still stays.
 MOST_ITEMS = 3000

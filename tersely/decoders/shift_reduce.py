@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tersely.constraints import Clause
-from tersely.decoders.chain import MOST_LENGTHS
 from tersely.decoders.compiled import compiled
 from tersely.decoders.frontier import Frontier
 from tersely.decoders.implications import is_need, simplify
+from tersely.decoders.sequence import MOST_LENGTHS
 
 Array = NDArray[Any]
 

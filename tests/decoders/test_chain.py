@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from tersely.constraints import HARD, Clause
-from tersely.decoders.chain import MOST_LENGTHS, decode_chain
+from tersely.decoders.chain import decode_chain
+from tersely.decoders.sequence import MOST_LENGTHS
 
 
 def random_problem(chance, size, clauses, satisfiable=False):

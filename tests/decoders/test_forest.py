@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from tersely.constraints import HARD, Clause
-from tersely.decoders.chain import MOST_LENGTHS
 from tersely.decoders.forest import Forest, decode_forest
 from tersely.decoders.implications import simplify
+from tersely.decoders.sequence import MOST_LENGTHS
 
 
 def random_clauses(chance, size, count):

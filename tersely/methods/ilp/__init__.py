@@ -1,1 +1,1 @@
-"""The integer linear program of Clarke and Lapata (2006, 2008)."""
+"""The integer linear program of Clarke and Lapata (2006)."""
