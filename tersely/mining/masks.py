@@ -10,6 +10,7 @@ from rapidfuzz.process import cdist
 
 from tersely.decoders.compiled import compiled
 from tersely.mining.passage import Passage
+from tersely.mining.phrases import replaced_phrases
 from tersely.syntax.units import Kind
 
 Array = NDArray[Any]
@@ -71,7 +72,7 @@ def _cheapest_path(costs: Array) -> Array:
 
 
 def keep_units(long: Passage, short: Passage) -> list[bool]:
-    """The placed words, the marks that the abstract has between the same words, and the closing mark."""
+    """The placed words, the phrases that substitutions replace, the abstract's marks and the closing mark."""
     long_words, short_words = long.word_positions, short.word_positions
     placed = [long_words[at] for at in place_words(long.words, short.words)]
     kept = set(placed)
@@ -87,6 +88,13 @@ def keep_units(long: Passage, short: Passage) -> list[bool]:
             ]:
                 start = places[0]
                 kept.add(start)
+    widened = set(kept)
+    for gap, phrase in replaced_phrases(long, short, placed):
+        widened -= {at for at in gap if not long.units[at].partner}
+        widened.update(phrase)
+    # A compression must delete a word. If the phrases are all there is to delete, one word stands for each.
+    if not widened.issuperset(long_words):
+        kept = widened
     # Half of a pair of brackets or quotation marks is worse than none.
     units = {long.units[at] for at in kept}
     kept -= {at for at in kept if long.units[at].partner and long.units[at].partner not in units}

@@ -25,6 +25,21 @@ LOOSE = Matcher(min_overlap=0.6)
         ("The old café shut.", "The cafe\u0301 shut.", "The café shut.", 0),
         ("The dog saw the cat and the bird.", "Dog saw the bird.", "dog saw the bird.", 0),
         ("Floods set off by rain killed ten.", "Floods kill ten.", "Floods killed ten.", 1),
+        ("Yet, the old pilot left at ten.", "He left at ten.", "the old pilot left at ten.", 1),
+        (
+            "The duke and his son left at ten, too.",
+            "They left at ten.",
+            "The duke and his son left at ten.",
+            1,
+        ),
+        ("The vase, which is old, was sold.", "It was sold.", "The vase was sold.", 1),
+        ("It was Ann, who left at ten, sadly.", "She left at ten.", "It was Ann, who left at ten.", 1),
+        ("On Monday, Lee won twice.", "Ann Lee won twice.", "Lee won twice.", 1),
+        ("She said that rents will rise.", "Lee: rents will rise.", "rents will rise.", 1),
+        ("Ann is set to play again soon.", "Ann will play again.", "Ann is set to play again.", 1),
+        ("Rents fell in New York, Lee said.", "Rents fell in NYC.", "Rents fell in New York.", 1),
+        ("Rents fell in the city.", "Rents fell in Leeds.", "Rents fell in city.", 1),
+        ("Ann tried hard to leave.", "Ann tries to leave.", "Ann tried to leave.", 1),
         ("The crew was quickly rescued today.", "The crew is rescued.", "The crew was rescued.", 1),
         (
             "See http://a.example for more news.",
@@ -40,6 +55,11 @@ def test_the_compression_is_the_articles_own_words(text, abstract, compression, 
     assert (pair.compression, pair.substitutions) == (compression, substitutions)
     assert "".join(pair.tokens) == text.replace(" ", "")
     assert "".join(np.array(pair.tokens)[pair.keep]) == compression.replace(" ", "")
+
+
+def test_a_sentence_of_substitutions_alone_keeps_as_many_words():
+    (pair,), _ = mine_pairs(["Big old dogs bark."], ["Cats purr."], Matcher(min_overlap=0))
+    assert (len(pair.compression.split()), pair.substitutions) == (2, 2)
 
 
 def test_ties_go_to_the_shortest_sentence_and_then_the_earliest():
