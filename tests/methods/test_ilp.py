@@ -1,6 +1,7 @@
 import itertools
 import math
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import highspy
 import numpy as np
@@ -247,6 +248,40 @@ def test_the_lp_file_solves_to_the_same_words(tmp_path):
     assert " ".join(kept).lower() + "." == result.compressed.lower()
 
 
+def test_each_program_of_a_sentence_has_its_own_lp_file_which_names_the_words(tmp_path):
+    for constraints in ([], ["word:old = 1"], []):
+        compress(TEXT, PULP | {"lp_folder": str(tmp_path), "constraints": constraints}, max_words=8)
+
+    first, second = (file.read_text() for file in tmp_path.iterdir())
+    assert "\\ y_3: 'bridge'\n" in first and first != second
+
+
+def test_an_lp_folder_that_cant_be_written_is_named(tmp_path):
+    compressor = tersely.Compressor(method="ilp", options=PULP | {"lp_folder": str(tmp_path / "gone")})
+    compressor.compress("")
+    (tmp_path / "gone").rmdir()
+
+    with pytest.raises(TerselyError, match=r"lp_folder .*gone"):
+        compressor.compress(TEXT)
+
+
+def test_highs_runs_after_the_caller_has_used_it_on_more_threads():
+    def run_both():
+        own = highspy.Highs()
+        own.setOptionValue("output_flag", False)
+        own.setOptionValue("threads", 2)
+        own.run()
+        try:
+            return program.Program(2, [Clause((), (0,), "keep"), Clause((1,), (), "drop")], []).solve(
+                math.inf
+            )
+        finally:
+            own.resetGlobalScheduler(True)
+
+    with ThreadPoolExecutor(1) as pool:  # HiGHS remembers the number for each thread that calls it
+        assert pool.submit(run_both).result() == ([True, False], True)
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -258,6 +293,7 @@ def test_the_lp_file_solves_to_the_same_words(tmp_path):
         (PULP | {"constraints": "tag:JJ <= 1"}, "of type list"),
         (PULP | {"constraints": ["tag:JJ < 1"]}, "can't be read"),
         (PULP | {"constraints": ["colour:red <= 1"]}, "can't be read"),
+        (PULP | {"constraints": ["position:0 = 1"]}, "from 1"),
         (PULP | {"constraints": [3]}, "can't be read"),
     ],
 )

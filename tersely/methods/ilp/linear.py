@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from tersely.syntax.sentence import Sentence
 
 _NUMBER = r"\d{1,6}(?:\.\d{1,3})?"
-_TERM = re.compile(rf"([+-]) (?:({_NUMBER}) )?(?:(word|tag|relation):(\S+)|position:(\d{{1,6}})) ")
+_TERM = re.compile(rf"([+-]) (?:({_NUMBER}) )?(?:(word|tag|relation):(\S+)|position:([1-9]\d{{0,5}})) ")
 _BOUND = re.compile(rf"(<=|>=|=) (-?{_NUMBER})")
 _TOLERANCE = 1e-6
 
@@ -62,14 +62,13 @@ def parse_constraint(text: object) -> LinearConstraint:
     terms = []
     while term := _TERM.match(rest):
         sign, factor, name, value, position = term.groups()
-        terms.append(
-            (float(sign + (factor or "1")), name or "position", (value or str(int(position))).lower())
-        )
+        terms.append((float(sign + (factor or "1")), name or "position", (value or position).lower()))
         rest = rest[term.end() :]
     if not terms or not (bound := _BOUND.fullmatch(rest)):
         raise UsageError(
             f"The constraint {text!r} can't be read. Write it like 'tag:JJ + 2 word:very <= 1', with spaces "
-            "between the parts. A term is word:, tag:, relation: or position:, and the sign is <=, >= or =."
+            "between the parts. A term is word:, tag:, relation: or position: (from 1), and the sign is <=, "
+            ">= or =."
         )
     sign, number = bound[1], float(bound[2])
     return LinearConstraint(

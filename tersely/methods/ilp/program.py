@@ -9,9 +9,8 @@ Word 0 is the start. In the names of the variables, units and words are counted 
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import combinations
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import highspy
@@ -26,6 +25,7 @@ from tersely.methods.trigram import Objective, Weights
 _HANDOVER = 4
 
 Terms = list[tuple[Any, float]]
+Export = Callable[[pulp.LpProblem], None]
 
 
 class Answer(NamedTuple):
@@ -44,9 +44,13 @@ class _Highs(pulp.HiGHS):
         super().__init__(msg=False, gapRel=0, gapAbs=1e-7, threads=1)
         self._deadline = deadline
 
-    def callSolver(self, lp: Any) -> Any:
+    def callSolver(self, lp: Any) -> None:
         lp.solverModel.setOptionValue("time_limit", max(self._deadline - time.monotonic(), 1e-3))
-        return super().callSolver(lp)
+        super().callSolver(lp)
+        if lp.solverModel.getModelStatus() == highspy.HighsModelStatus.kNotset:
+            # HiGHS won't start if the caller has run it on another number of threads. 0 accepts that number.
+            lp.solverModel.setOptionValue("threads", 0)
+            super().callSolver(lp)
 
 
 class Program:
@@ -85,10 +89,10 @@ class Program:
     def allows(self, keep: Sequence[bool]) -> bool:
         return all(one.holds(keep) for one in self._hard) and all(one.holds(keep) for one in self._rows)
 
-    def solve(self, deadline: float, export: Path | None = None) -> Answer:
+    def solve(self, deadline: float, export: Export | None = None) -> Answer:
         self.problem += _sum(self.gains)
         if export:
-            self.problem.writeLP(str(export))
+            export(self.problem)
         self.problem.solve(_Highs(deadline))
         # PuLP calls a run that was stopped optimal, so HiGHS itself is asked.
         status = self.problem.solverModel.getModelStatus()
@@ -108,7 +112,7 @@ def solve_program(
     clauses: Sequence[Clause],
     rows: Sequence[Row],
     deadline: float,
-    export: Path | None = None,
+    export: Export | None = None,
 ) -> Answer:
     """`deadline` is on the clock of `time.monotonic`."""
     started = time.monotonic()

@@ -1,16 +1,17 @@
 """The solver `pulp`: solve the paper's program at the one length that the budget gave a sentence."""
 
-import hashlib
 import math
 import time
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from tersely.constraints import Clause
 from tersely.errors import TerselyError, UsageError
+from tersely.methods.ilp.export import write_lp
 from tersely.methods.ilp.linear import Row, parse_constraint
-from tersely.methods.ilp.program import Program, solve_program
+from tersely.methods.ilp.program import Export, Program, solve_program
 from tersely.methods.method import RELAXED, TIMED_OUT, Choice
 from tersely.methods.trigram import Objective, Weights
 from tersely.syntax.sentence import Sentence
@@ -50,7 +51,7 @@ class ReferenceSolver:
             relaxed = rows != wanted or clauses is not stages[0] or (is_free and found < length.least)
             length = length._replace(least=min(length.least, found), most=math.inf if is_free else found)
 
-        export = self._file(sentence, length)
+        export = self._export(sentence, length)
         answer = solve_program(objective, self._weights, clauses, [length, *rows], deadline, export)
         flags = (RELAXED,) * relaxed
         if answer.proven:
@@ -64,10 +65,9 @@ class ReferenceSolver:
         )
         return Choice(best, (*flags, TIMED_OUT))
 
-    def _file(self, sentence: Sentence, length: Row) -> Path | None:
-        digest = hashlib.sha256(ascii(sentence.words).encode()).hexdigest()[:16]
+    def _export(self, sentence: Sentence, length: Row) -> Export | None:
         size = "free" if length.most == math.inf else f"{length.most:.0f}"
-        return self._folder and self._folder / f"{digest}-{size}.lp"
+        return partial(write_lp, self._folder, sentence, size) if self._folder else None
 
 
 def _make_room(
