@@ -78,7 +78,7 @@ def _estimate(shape: ModelShape, progress: Progress, read: ReadParts, counts: di
     if made.fallback_orders:
         progress.note(
             "Warning: the corpus is too small or too repetitive to estimate Kneser-Ney discounts for "
-            f"{' and '.join(f'{order}-grams' for order in made.fallback_orders)}. They get the fallback "
+            f"{', '.join(f'{order}-grams' for order in made.fallback_orders)}. They get the fallback "
             f"discounts {FALLBACK_DISCOUNTS}. More text would give a better model."
         )
     sizes = {f"ngrams_{order}": len(level.keys) for order, level in enumerate(made.ngrams.levels, 1)}

@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import hashlib
+import json
 import lzma
 import zlib
 from functools import lru_cache
@@ -10,6 +11,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from tersely.errors import ModelError, UsageError
@@ -19,7 +21,9 @@ from tersely.language_model.kenlm_model import KenLanguageModel
 from tersely.language_model.model import LanguageModel
 from tersely.language_model.ngrams import NGrams
 from tersely.methods.model_folder import SHIPPED, open_model
+from tersely.schemas.language_model import FREQUENCIES
 from tersely.schemas.manifest import MANIFEST_NAME
+from tersely.schemas.tables import FORMAT_VERSION
 
 ARPA_NAME = "model.arpa"
 SHIPPED_FOLDER = SHIPPED / "language-model"
@@ -64,6 +68,8 @@ def _shipped_frequencies() -> pa.Table:
 @lru_cache(maxsize=2)
 def _load(place: Path, *stamp: int) -> LanguageModel:
     """`stamp` only keys the cache, so that a rebuilt model is read again."""
+    if place.is_dir():
+        _check_version(place / MANIFEST_NAME)
     file = place / ARPA_NAME if place.is_dir() else place
     frequencies = _read_frequencies(place / "frequencies") if place.is_dir() else _shipped_frequencies()
     with file.open("rb") as stream:
@@ -84,6 +90,18 @@ def _parse(content: bytes, file: Path) -> NGrams:
         raise _damaged(file, error) from error
 
 
+def _check_version(manifest: Path) -> None:
+    try:
+        version = int(json.loads(manifest.read_bytes())["format_version"])
+    except (ValueError, KeyError, TypeError) as error:
+        raise _damaged(manifest, error) from error
+    if version > FORMAT_VERSION:
+        raise ModelError(
+            f"{manifest} has format version {version}, and this release reads up to {FORMAT_VERSION}. "
+            "Upgrade Tersely."
+        )
+
+
 def _read_frequencies(folder: Path) -> pa.Table:
     files = sorted(folder.glob("*.parquet"))
     if not files:
@@ -91,9 +109,12 @@ def _read_frequencies(folder: Path) -> pa.Table:
     tables = []
     for file in files:
         try:
-            tables.append(pq.ParquetFile(file).read().select(["word", "count"]))
-        except (ValueError, OSError, KeyError) as error:
+            table = pq.ParquetFile(file).read().select(FREQUENCIES.names).cast(FREQUENCIES)
+            if pc.any(pc.less(table["count"].fill_null(0), 1)).as_py():
+                raise ValueError("a count is missing, or below 1")
+        except (ValueError, OSError, KeyError, pa.ArrowException) as error:
             raise _damaged(file, error) from error
+        tables.append(table)
     return pa.concat_tables(tables)
 
 

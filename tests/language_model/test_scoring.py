@@ -3,11 +3,14 @@ import gzip
 import lzma
 import math
 import re
+import shutil
 import sys
 from itertools import combinations, pairwise
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from tersely.errors import ModelError, UsageError
@@ -149,3 +152,24 @@ def test_a_wrong_path_is_a_wrong_call(tmp_path):
         load_language_model(str(tmp_path / "nothing"))
     with pytest.raises(UsageError, match="not a language model"):
         load_language_model(str(tmp_path))
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return Path(shutil.copytree(SAMPLES.parent / "language-model-1", tmp_path / "model"))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"), [("{", "is damaged"), ("[]", "is damaged"), ('{"format_version": 2}', "Upgrade")]
+)
+def test_a_damaged_or_newer_manifest_is_named(folder, content, message):
+    (folder / "manifest.json").write_text(content)
+    with pytest.raises(ModelError, match=rf"manifest\.json .*{message}"):
+        load_language_model(str(folder))
+
+
+@pytest.mark.parametrize("count", [0, -1, None, "many"])
+def test_frequencies_that_have_no_logarithm_are_named(folder, count):
+    pq.write_table(pa.table({"word": ["dog"], "count": [count]}), folder / "frequencies/own.parquet")
+    with pytest.raises(ModelError, match=r"own\.parquet is damaged"):
+        load_language_model(str(folder))
