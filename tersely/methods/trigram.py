@@ -19,7 +19,8 @@ from tersely.decoders.frontier import Frontier
 from tersely.decoders.ngrams import reweigh, trigram_scorer
 from tersely.decoders.sequence import Scorer
 from tersely.errors import ModelError
-from tersely.language_model import LanguageModel, load_language_model
+from tersely.language_model import LanguageModel
+from tersely.methods.language import language_model_for
 from tersely.methods.method import Method, Setup
 from tersely.methods.model_folder import ModelFolder
 from tersely.methods.significance import count_words
@@ -73,7 +74,7 @@ class TrigramMethod(Method):
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self.language_model: LanguageModel = load_language_model(setup.language_model)
+        self.language_model: LanguageModel = language_model_for(setup)
         self.counts: Counter[str] = Counter()  # of the document's words
         self.weights: Weights = {name: bounds.start for name, bounds in self.RANGES.items()}
         if setup.model is not None:

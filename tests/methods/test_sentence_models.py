@@ -202,6 +202,15 @@ def test_a_model_in_format_1_scores_as_it_did(method):
     )
 
 
+@pytest.mark.parametrize("method", METHODS)
+def test_leaving_out_the_language_model_of_training_gives_a_warning(method, recwarn):
+    tersely.compress(UNSEEN, method=method)
+    assert not [one for one in recwarn if "language model" in str(one.message)]
+
+    with pytest.warns(UserWarning, match="trained with another language model"):
+        tersely.compress(UNSEEN, method=method, model=SAMPLES / f"{method}-model-1")
+
+
 def _wrong_size():
     np.savez(content := io.BytesIO(), edit=np.zeros(3))
     return content.getvalue()

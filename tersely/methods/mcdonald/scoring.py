@@ -10,7 +10,7 @@ from tersely.decoders.automaton import Array
 from tersely.decoders.frontier import Frontier
 from tersely.decoders.ngrams import bigram_scorer
 from tersely.decoders.sequence import decode_sequence
-from tersely.language_model import load_language_model
+from tersely.methods.language import language_model_for
 from tersely.methods.mcdonald.features import extract
 from tersely.methods.mcdonald.gaps import LANGUAGE, WORD_BONUS, Features, score_gaps
 from tersely.methods.mcdonald.weights import read_weights
@@ -22,7 +22,7 @@ class McDonald(Method):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         self._weights = read_weights(setup.model, setup.style)
-        self._language_model = load_language_model(setup.language_model) if self._weights[LANGUAGE] else None
+        self._language_model = language_model_for(setup) if self._weights[LANGUAGE] else None
 
     def propose(self, sentence: Sentence, clauses: Sequence[Clause], costs: NDArray[np.int64]) -> Proposal:
         frontier = decode(extract(sentence, self._language_model), self._weights, clauses, costs)
