@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import warnings
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -9,7 +10,7 @@ import typer
 
 import tersely
 from tersely.cli import align, compress, count, demo, download, evaluate, lm, questions, ratings, train
-from tersely.cli.terminal import report_error
+from tersely.cli.terminal import printable, report_error
 from tersely.errors import TerselyError, UsageError
 
 app = typer.Typer(
@@ -54,6 +55,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         ours, for_beam = ours[: ours.index("--")], ours[ours.index("--") + 1 :]
     # Beam warns on the root logger of cloud libraries that it lacks, as soon as it is imported.
     logging.basicConfig(level=logging.ERROR)
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {printable(str(message))}\n"
     try:
         # Beam's file systems expand globs, on Windows too.
         app(ours, prog_name="tersely", obj=for_beam, windows_expand_args=False)
