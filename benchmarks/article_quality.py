@@ -41,9 +41,8 @@ def main() -> None:
                 counts.update(long=1, stumps=sum(any(map(str.isalnum, word)) for word in kept) <= 5)
     ours, truncation = np.array(recalls).T
     error = (ours - truncation).std() / math.sqrt(len(table))
-    print(
-        f"Articles: {len(table):,}; over budget: {counts['over']}; rate: {counts['kept'] / counts['source']:.4f}"
-    )
+    rate = counts["kept"] / counts["source"]
+    print(f"Articles: {len(table):,}; over budget: {counts['over']}; rate: {rate:.4f}")
     print(
         f"Kept sentences of ten words or more: {counts['long']:,}; cut to five or fewer: {counts['stumps']}"
     )
