@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict
+from typing import Any
 
 import numpy as np
 import onnx
@@ -28,9 +29,9 @@ class _Graph:
         self.constants.append(numpy_helper.from_array(self.weights[name] if value is None else value, name))
         return name
 
-    def apply(self, operator: str, *inputs: str, domain: str = "", **attributes: float) -> str:
+    def apply(self, operator: str, *inputs: str, domain: str = "", **attributes: Any) -> str:
         output = f"{operator}_{len(self.nodes)}"
-        self.nodes.append(helper.make_node(operator, inputs, [output], domain=domain, **attributes))  # type: ignore[arg-type]
+        self.nodes.append(helper.make_node(operator, inputs, [output], domain=domain, **attributes))
         return output
 
     def quantize(self, name: str, largest: int) -> tuple[np.ndarray, np.ndarray]:
