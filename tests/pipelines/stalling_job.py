@@ -4,6 +4,7 @@ While FOLDER/gate exists, a worker that meets the text "stall" waits. If the gat
 """
 
 import os
+import signal
 import sys
 import time
 from pathlib import Path
@@ -36,4 +37,6 @@ def main(folder):
 
 
 if __name__ == "__main__":
+    # A test run that was started in the background ignores Ctrl-C, and would pass that on.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     main(Path(sys.argv[1]))
