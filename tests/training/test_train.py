@@ -134,7 +134,7 @@ def test_the_graph_computes_what_the_network_does():
     )
 
     # Only the activations' rounding differs.
-    assert np.abs(scoring.Encoder(model).odds(sentence) - expected).mean() < 0.1
+    assert np.abs(scoring.Encoder(model).odds(sentence) - expected).mean() < 0.05 * np.abs(expected).mean()
 
 
 @pytest.mark.parametrize(
