@@ -36,11 +36,11 @@ from tersely.pipelines.parts import Part
 from tersely.pipelines.progress import Progress
 from tersely.pipelines.result_folder import ResultFolder
 from tersely.pipelines.runner import Runner
-from tersely.pipelines.source import measure_file
-from tersely.pipelines.train import read_deletions, rejected_row
+from tersely.pipelines.source import describe_file, rejected_row
+from tersely.pipelines.train import read_deletions
 from tersely.records import Unreadable
 from tersely.records.decoding import escape_bad_bytes
-from tersely.schemas.manifest import InputFile, Manifest
+from tersely.schemas.manifest import Manifest
 from tersely.schemas.tables import rejected_schema
 from tersely.transforms import storage
 from tersely.transforms.count_rules import PAIR_FIELDS, SHARDS, CountRules, SumRules
@@ -104,7 +104,7 @@ def count_pairs(
         process=CountRules(markovization, spacy_model),
         combine=combine,
     )
-    measured = [_measure(path) for path in (*paths, *([trees] if trees else []))]
+    measured = [describe_file(path) for path in (*paths, *([trees] if trees else []))]
     return run_parts(job, Feed(cut, pa.int64(), measured), folder, runner, progress)
 
 
@@ -161,7 +161,7 @@ def merge_counts(
             versions=find_versions(),
             models={},
             counts=merged.total | made.counts,
-            inputs=[*map(_measure, files)],
+            inputs=[*map(describe_file, files)],
             files=sorted([*made.written, *made.summaries]),
         )
         folder.publish(made.written, manifest, made.summaries)
@@ -237,8 +237,3 @@ def _make_model(
 def _write_shard(summed: tuple[int, pa.Table], work: WorkFolder, names: list[str]) -> None:
     shard, rules = summed
     work.write_table("rules", names[shard], rules)
-
-
-def _measure(path: str) -> InputFile:
-    size, sha256 = measure_file(path)
-    return InputFile(path=escape_bad_bytes(path), bytes=size, sha256=sha256)

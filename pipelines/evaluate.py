@@ -14,7 +14,7 @@ from tersely.evaluation.report import Report
 from tersely.evaluation.summary import Summary
 from tersely.evaluation.systems import fingerprints
 from tersely.pairs.files import as_unreadable, read_pair_content
-from tersely.pairs.pair import Pair
+from tersely.pairs.pair import Pair, check_length
 from tersely.pipelines.job import Job, run_parts
 from tersely.pipelines.pair_inputs import find_pair_files
 from tersely.pipelines.progress import Progress
@@ -26,9 +26,6 @@ from tersely.records.files import Format, find_format
 from tersely.schemas.evaluation import outputs_schema
 from tersely.schemas.manifest import Manifest
 from tersely.transforms.score import PAIR_FIELDS, ScorePairs, pair_fields
-
-# Several metrics take time with the square of the length.
-MAX_WORDS = 5_000
 
 
 def evaluate_pairs(
@@ -107,6 +104,5 @@ def _screen(pairs: Iterable[Pair | Unreadable]) -> Iterator[Pair | Unreadable]:
 def _check(pair: Pair) -> None:
     if not pair.text or not all(pair.compressions):
         raise InputError(f"Its {'reference' if pair.text else 'sentence'} is empty.")
-    if (words := len(pair.text.split())) > MAX_WORDS:
-        raise InputError(f"It has {words:,} words. A pair holds one sentence, of at most {MAX_WORDS:,}.")
+    check_length(pair)
     check_text(pair.text)

@@ -17,13 +17,11 @@ from tersely.evaluation.systems import System
 from tersely.pipelines.inputs import check_location
 from tersely.pipelines.job import Feed
 from tersely.pipelines.parts import Part
-from tersely.pipelines.source import measure_file, open_content
+from tersely.pipelines.source import describe_file, open_content, rejected_row
 from tersely.records import Unreadable
-from tersely.records.decoding import escape_bad_bytes
 from tersely.schemas.manifest import InputFile
 from tersely.schemas.tables import rejected_schema
 from tersely.transforms import storage
-from tersely.transforms.process_parts import MAX_REJECTED_CHARACTERS
 from tersely.transforms.rows import FIELD_PREFIX
 from tersely.transforms.work_folder import encode_rows
 
@@ -47,22 +45,14 @@ class ScoredRows(Generic[Item]):
         return len(self.items) + len(self._rejected)
 
     def read(self, path: str, reader: Callable[[BinaryIO], Iterable[Item | Unreadable]]) -> None:
-        self._note_input(path)
+        self._inputs.append(describe_file(path))
         with open_content(path) as content:
             self.add(path, reader(content))
 
     def add(self, path: str, rows: Iterable[Item | Unreadable]) -> None:
         for row in rows:
             if isinstance(row, Unreadable):
-                place = {
-                    "id": len(self) + 1,
-                    "file": escape_bad_bytes(path),
-                    "row": row.row,
-                    "line": row.line,
-                }
-                self._rejected.append(
-                    place | {"content": row.content[:MAX_REJECTED_CHARACTERS], "reason": row.reason}
-                )
+                self._rejected.append(rejected_row(row, len(self) + 1, path))
             else:
                 self.items[len(self) + 1] = row
 
@@ -70,7 +60,7 @@ class ScoredRows(Generic[Item]):
         check_location(path)
         if not storage.is_file(path):
             raise UsageError(f"There is no file {path}. Check the path.")
-        self._note_input(path)
+        self._inputs.append(describe_file(path))
         with open_content(path) as content:
             return read_lines(content)
 
@@ -111,7 +101,3 @@ class ScoredRows(Generic[Item]):
                 rows, weight = [], 0
         if rows:
             yield encode(rows, weight)
-
-    def _note_input(self, path: str) -> None:
-        size, sha256 = measure_file(path)
-        self._inputs.append(InputFile(path=escape_bad_bytes(path), bytes=size, sha256=sha256))

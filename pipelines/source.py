@@ -3,14 +3,14 @@
 import hashlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import BinaryIO
+from dataclasses import asdict, dataclass
+from typing import Any, BinaryIO
 
 import pyarrow as pa
 
 from tersely.errors import InputError, UsageError
 from tersely.pipelines.json_types import Shape, arrow_type, merge_shapes, shape_of
-from tersely.records import Record
+from tersely.records import Record, Unreadable
 from tersely.records.decoding import escape_bad_bytes
 from tersely.records.delimited import read_header
 from tersely.records.files import Format, require_format, unpacked
@@ -19,6 +19,7 @@ from tersely.records.json_lines import read_json_lines
 from tersely.records.parquet import read_schema
 from tersely.schemas.manifest import InputFile
 from tersely.transforms import storage
+from tersely.transforms.process_parts import MAX_REJECTED_CHARACTERS
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +60,16 @@ def survey(path: str, expect: Collection[str], tsv_quoting: str) -> Source:
             elif header := read_header(content, format.delimiter, expect, tsv_quoting):
                 columns = dict.fromkeys(header.names, pa.string())
     return Source(path, format, size, sha256, columns, header)
+
+
+def rejected_row(pair: Unreadable, number: int, path: str) -> dict[str, Any]:
+    place = {"id": number, "file": escape_bad_bytes(path)}
+    return asdict(pair) | place | {"content": pair.content[:MAX_REJECTED_CHARACTERS]}
+
+
+def describe_file(path: str) -> InputFile:
+    size, sha256 = measure_file(path)
+    return InputFile(path=escape_bad_bytes(path), bytes=size, sha256=sha256)
 
 
 def measure_file(path: str) -> tuple[int, str]:

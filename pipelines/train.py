@@ -3,7 +3,6 @@
 import hashlib
 import shutil
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -26,7 +25,7 @@ from tersely.pipelines.job import find_versions
 from tersely.pipelines.pair_inputs import find_pair_files
 from tersely.pipelines.progress import Progress
 from tersely.pipelines.result_folder import ResultFolder
-from tersely.pipelines.source import measure_file, open_content
+from tersely.pipelines.source import describe_file, open_content, rejected_row
 from tersely.records import Record, Unreadable
 from tersely.records.decoding import escape_bad_bytes
 from tersely.schemas.manifest import InputFile, Manifest
@@ -34,7 +33,6 @@ from tersely.schemas.tables import rejected_schema
 from tersely.syntax.parser import load_parser
 from tersely.syntax.spacy_model import locate
 from tersely.transforms import storage
-from tersely.transforms.process_parts import MAX_REJECTED_CHARACTERS
 from tersely.transforms.work_folder import encode_rows, table_file_name
 
 
@@ -63,8 +61,7 @@ class _Reader:
                     raise InputError(f"{name} has no pair to {use} on.{reason}")
 
     def _read(self, path: str) -> Iterator[Pair]:
-        size, sha256 = measure_file(path)
-        self.inputs.append(InputFile(path=escape_bad_bytes(path), bytes=size, sha256=sha256))
+        self.inputs.append(describe_file(path))
         for pair in read_deletions(path, self._tsv_quoting):
             if isinstance(pair, Unreadable):
                 self.rejected.append(rejected_row(pair, self.used + len(self.rejected) + 1, path))
@@ -84,11 +81,6 @@ def read_deletions(path: str, tsv_quoting: str) -> Iterator[Pair | Unreadable]:
                     fields = {"text": pair.text, "compressions": pair.compressions}
                     pair = as_unreadable(Record(row, None, fields), error)
             yield pair
-
-
-def rejected_row(pair: Unreadable, number: int, path: str) -> dict[str, Any]:
-    place = {"id": number, "file": escape_bad_bytes(path)}
-    return asdict(pair) | place | {"content": pair.content[:MAX_REJECTED_CHARACTERS]}
 
 
 def train_model(

@@ -176,7 +176,10 @@ class Compressor:
         """Share one budget over all the passages. Each keeps a sentence, if there is room."""
         budget = Budget(rate=rate, max_words=max_words, max_chars=max_chars, scope=scope)
         _check_many(passages)
-        texts = [text for batch in _batches(passages) for text in batch]
+        texts = []
+        for text in passages:
+            check_text(text)
+            texts.append(text)
         if (size := sum(map(len, texts))) > MOST_CHARACTERS:
             raise InputError(f"The passages have {size:,} characters, and the limit is {MOST_CHARACTERS:,}.")
         return self._compress(self._parse(texts), budget)

@@ -143,7 +143,8 @@ def _share_over_documents(documents: Sequence[Document], method: Method, budget:
         return sum(measure.count(result.compressed) for result in results[tuple(rows)])
 
     rows = _recount(offers, links, measure, limit, count)
-    return [replace(result, budget_met=count(rows) <= limit) for result in results[tuple(rows)]]
+    met = count(rows) <= limit
+    return [replace(result, budget_met=met) for result in results[tuple(rows)]]
 
 
 def _each_sentence(document: Document, method: Method, measure: Measure, limits: list[int]) -> Result:

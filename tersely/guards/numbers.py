@@ -49,7 +49,7 @@ def guard_numbers(tree: WordTree, constraints: Constraints) -> None:
         if (
             at - 1 in numbers
             or _is_currency(tree.word(at - 1))
-            or (at - 1 in tree.positions and _names(tree, at - 1))
+            or (at > 0 and tree.is_word[at - 1] and _names(tree, at - 1))
         ):
             constraints.tie((at - 1, at), "number")
         if tree.relations[at] in ("nummod", "quantmod") and not _is_year(tree.words[at]):

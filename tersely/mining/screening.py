@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from tersely.mining.matching import Matcher
 from tersely.syntax.abbreviations import is_abbreviation
+from tersely.syntax.boundaries import LONGEST_ASIDE
 from tersely.syntax.units import BRACKETS
 
 _FULL_STOP = re.compile(r"\.(?=\s+[A-Za-z])")
 _LONGEST_WORD = 30
-# No less than the longest bracket that a sentence may run through.
-_BRACKET_REACH = 400
 # With more words, nearly every article would pass.
 _LONGEST_ABSTRACT = 200
 
@@ -53,7 +52,7 @@ def split_at_sure_ends(text: str) -> Iterator[str]:
 
 
 def _may_be_bracketed(text: str, place: int) -> bool:
-    before, after = text[max(place - _BRACKET_REACH, 0) : place], text[place : place + _BRACKET_REACH]
+    before, after = text[max(place - LONGEST_ASIDE, 0) : place], text[place : place + LONGEST_ASIDE]
     return any(opener in before and closer in after for opener, closer in BRACKETS.items())
 
 

@@ -6,12 +6,11 @@ from difflib import SequenceMatcher
 
 from tersely.errors import InputError
 from tersely.pairs.lossy import restore
-from tersely.pairs.pair import Pair
+from tersely.pairs.pair import Pair, check_length
 from tersely.syntax.parser import Parser
 from tersely.syntax.sentence import Sentence
 from tersely.syntax.units import Kind, Unit, split_units
 
-MOST_WORDS = 5_000
 # A reference with more words of its own than this is a rewrite, and teaches nothing about deletion.
 _LEAST_MATCHED = 0.9
 _ENDING = re.compile(r"(?<=\w)(?: ?['’]s|\.)$")
@@ -38,8 +37,7 @@ def label_pairs(pairs: Sequence[Pair], parser: Parser) -> Iterator[list[Labelled
 
 def check_deletion(pair: Pair) -> None:
     """Whether there is anything to learn from this pair."""
-    if (words := len(pair.text.split())) > MOST_WORDS:
-        raise InputError(f"It has {words:,} words. A pair holds one sentence, of at most {MOST_WORDS:,}.")
+    check_length(pair)
     if pair.keep is None:
         units = split_units(pair.text, 0, len(pair.text))
         if not any(match_units(units, compression) for compression in pair.compressions):

@@ -11,6 +11,8 @@ from tersely.errors import InputError
 from tersely.records import find_field
 from tersely.records.record import fold
 
+# Alignment and several metrics take time with the square of the length.
+MOST_WORDS = 5_000
 FIELDS = ("text", "compressions", "compression", "original", "compressed", "tokens", "keep", "graph")
 _LAYOUTS = (
     ("tokens", "keep"),
@@ -30,6 +32,11 @@ class Pair:
     keep: tuple[bool, ...] | None = None  # for each token of `text`, where the file says
     tags: tuple[str, ...] | None = None
     abstract_sentence: str | None = None  # of a mined pair: the compression, with its substitutions
+
+
+def check_length(pair: Pair) -> None:
+    if (words := len(pair.text.split())) > MOST_WORDS:
+        raise InputError(f"It has {words:,} words. A pair holds one sentence, of at most {MOST_WORDS:,}.")
 
 
 def find_layout(names: Iterable[str]) -> tuple[str, str]:

@@ -12,7 +12,7 @@ STARTS, PARSER_DECIDES, CONTINUES = 1, 0, -1
 
 # Decoding is quadratic in a sentence's length, so a longer one is handled in pieces.
 LONGEST_PIECE = 150
-_LONGEST_ASIDE = 400  # characters
+LONGEST_ASIDE = 400  # characters
 
 # A cut must not part one of these from the next few words.
 _BINDING = ("not", "n't", "n’t", "no", "never", "without", "if", "unless")
@@ -35,7 +35,7 @@ def mark_boundaries(units: list[Unit]) -> list[int]:
             unit.text in BRACKETS
             and unit.partner
             and marks[index] == CONTINUES
-            and unit.partner.end - unit.start < _LONGEST_ASIDE
+            and unit.partner.end - unit.start < LONGEST_ASIDE
         ):
             aside_end = max(aside_end, unit.partner.start)
         seen_word = seen_word or unit.kind is Kind.WORD
