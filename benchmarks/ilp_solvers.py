@@ -84,7 +84,7 @@ def main() -> None:
     print("|---|---:|---:|---:|---:|---:|---:|")
     agreed = True
     for name, fixed in (("none", False), ("60%", True)):
-        trials = [compare(method.within(document.sentences), document, fixed) for document in documents]
+        trials = [compare(method.within([document]), document, fixed) for document in documents]
         differences, ours, theirs = zip(*trials, strict=True)
         same = sum(difference < TOLERANCE for difference in differences)
         agreed &= same == len(trials)

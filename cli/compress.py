@@ -29,13 +29,17 @@ def compress(
     rate: options.Rate = None,
     max_words: options.MaxWords = None,
     max_chars: options.MaxChars = None,
+    max_tokens: options.MaxTokens = None,
     scope: options.Scope = "document",
     method: options.Method = "neural",
     model: options.Model = None,
     style: options.Style = "edit",
     guards: options.Guards = True,
     protect: options.Protect = None,
+    discourse: options.Discourse = False,
     pretokenized: options.Pretokenized = False,
+    markup: options.Markup = "text",
+    tokenizer: options.Tokenizer = None,
     language_model: options.LanguageModel = None,
     spacy_model: options.SpacyModel = None,
     method_options: options.MethodOptions = None,
@@ -52,18 +56,23 @@ def compress(
     INPUT may be Parquet, JSON Lines, CSV, TSV or text files, gzipped or not. If a run is stopped, the
     same command continues it. What follows -- goes to Beam.
     """
-    budget = Budget(rate=rate, max_words=max_words, max_chars=max_chars, scope=scope)
+    budget = Budget(rate=rate, max_words=max_words, max_chars=max_chars, max_tokens=max_tokens, scope=scope)
     compressor = tersely.Compressor(
         method=method,
         model=model,
         style=style,
         guards=guards,
         protect=protect or (),
+        discourse=discourse,
         pretokenized=pretokenized,
+        markup=markup,
+        tokenizer=tokenizer,
         language_model=language_model,
         spacy_model=spacy_model,
         options=options.split_method_options(method_options),
     )
+    if (max_tokens is None) != (tokenizer is None):
+        raise UsageError("--max-tokens and --tokenizer go together. Give both, or neither.")
     if not inputs or inputs == ["-"]:
         for_collections = {
             "--output": output is not None,

@@ -19,6 +19,7 @@ class TsvQuoting(StrEnum):
 Rate = Annotated[float | None, Option(metavar="SHARE", help="Share of the words to keep, such as 0.6.")]
 MaxWords = Annotated[int | None, Option(metavar="N", help="Keep at most this many words.")]
 MaxChars = Annotated[int | None, Option(metavar="N", help="Keep at most this many characters.")]
+MaxTokens = Annotated[int | None, Option(metavar="N", help="Keep at most this many of --tokenizer's tokens.")]
 Scope = Annotated[str, Option(metavar="document|sentence", help="What the budget applies to.")]
 
 # The compressor
@@ -27,6 +28,13 @@ Model = Annotated[str | None, Option(metavar="DIR", help="A model that `tersely 
 Style = Annotated[str, Option(metavar="edit|headline", help="Trim as an editor does, or keep only the core.")]
 Guards = Annotated[bool, Option(help="Keep negations, hedges, numbers and names intact.")]
 Protect = Annotated[list[str] | None, Option(metavar="REGEX", help="Matches always stay. May be repeated.")]
+Discourse = Annotated[
+    bool, Option("--discourse", help="Keep what ties sentences together, and what pronouns refer to.")
+]
+Markup = Annotated[str, Option(metavar="text|markdown", help="With markdown, only prose is compressed.")]
+Tokenizer = Annotated[
+    str | None, Option(metavar="NAME|FILE", help="A name on the Hugging Face hub, or a tokenizer.json.")
+]
 Pretokenized = Annotated[
     bool, Option("--pretokenized", help="Tokens are separated by spaces, one sentence a line.")
 ]

@@ -1,23 +1,32 @@
 """How much of a text may stay."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from enum import Enum
 from fractions import Fraction
 from numbers import Integral, Real
+from typing import ClassVar
 
 from tersely.errors import UsageError
 
 SCOPES = ("document", "sentence")
+_CEILINGS = ("rate", "max_words", "max_chars", "max_tokens")
 
 
-class Measure(Enum):
-    WORDS = "words"
-    CHARACTERS = "characters"
+@dataclass(frozen=True)
+class Measure:
+    """What a budget counts: words, characters or a language model's tokens."""
 
-    def count(self, text: str) -> int:
-        return len(text.split()) if self is Measure.WORDS else len(text)
+    WORDS: ClassVar["Measure"]
+    CHARACTERS: ClassVar["Measure"]
+
+    count: Callable[[str], int]
+    added: Callable[[str], int]  # what a piece of text, with any space before it, adds after a word
+    word_size: int = 1  # roughly
+
+
+Measure.WORDS = Measure(lambda text: len(text.split()), lambda piece: len(f"a{piece}".split()) - 1)
+Measure.CHARACTERS = Measure(len, len, word_size=6)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,12 +36,13 @@ class Budget:
     rate: float | None = None
     max_words: int | Sequence[int] | None = None
     max_chars: int | None = None
+    max_tokens: int | None = None
     scope: str = "document"
 
     def __post_init__(self) -> None:
         if hasattr(self.max_words, "tolist"):  # from NumPy or pandas
             object.__setattr__(self, "max_words", self.max_words.tolist())  # type: ignore[union-attr]
-        given = [name for name in ("rate", "max_words", "max_chars") if getattr(self, name) is not None]
+        given = [name for name in _CEILINGS if getattr(self, name) is not None]
         if len(given) > 1:
             raise UsageError(f"Got {' and '.join(given)}. Give one budget, or none to let the model choose.")
         if self.scope not in SCOPES:
@@ -50,16 +60,13 @@ class Budget:
                 _check_limit("An entry of max_words", limit)
         elif self.max_words is not None:
             _check_limit("max_words", self.max_words)
-        if self.max_chars is not None:
-            _check_limit("max_chars", self.max_chars)
+        for name in ("max_chars", "max_tokens"):
+            if getattr(self, name) is not None:
+                _check_limit(name, getattr(self, name))
 
     @property
     def is_free(self) -> bool:
-        return self.rate is None and self.max_words is None and self.max_chars is None
-
-    @property
-    def measure(self) -> Measure:
-        return Measure.WORDS if self.max_chars is None else Measure.CHARACTERS
+        return all(getattr(self, name) is None for name in _CEILINGS)
 
     def limits(self, sizes: Sequence[int]) -> list[int]:
         """The ceiling for each of the texts or sentences whose sizes are given."""
@@ -74,7 +81,7 @@ class Budget:
                     "Give one for each, or a single number."
                 )
             return [int(limit) for limit in self.max_words]
-        limit = self.max_words or self.max_chars
+        limit = self.max_words or self.max_chars or self.max_tokens
         return list(sizes) if limit is None else [int(limit)] * len(sizes)
 
 

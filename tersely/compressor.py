@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tersely import methods
-from tersely.budget import Budget
+from tersely.budget import Budget, Measure
 from tersely.errors import InputError, UsageError
 from tersely.result import Result
+from tersely.tokens import Tokenizer, find_tokenizer, token_measure, tokenizer_file
 
 if TYPE_CHECKING:
     from tersely.document import Document
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from tersely.syntax.parser import Parser
 
 MOST_CHARACTERS = 10_000_000
-_STYLES = ("edit", "headline")
+_CHOICES = {"style": ("edit", "headline"), "markup": ("text", "markdown")}
 _BATCH_CHARACTERS, _BATCH_TEXTS = 30_000, 256
 _LOADING = threading.Lock()
 
@@ -40,13 +41,17 @@ class Compressor:
     """Shortens texts by deleting words. Thread-safe, and pickles as its settings.
 
     Args:
-        method: `neural`, `noisy-channel`, `decision-tree`, `markov-grammar`, `word-based`, `mcdonald` or
-            `ilp`; or a baseline: `keep-all`, `lead`, `random`.
+        method: `neural`, `noisy-channel`, `decision-tree`, `markov-grammar`, `word-based`, `mcdonald`,
+            `ilp`, `discourse-ilp` or `discourse-tree`; or a baseline: `keep-all`, `lead`, `random`.
         model: A folder that `tersely train` or `tersely count` wrote. By default, the shipped model.
         style: `edit` trims as an editor does; `headline` keeps the core.
         guards: Keep the text grammatical, and negations, hedges, conditions, numbers and names intact.
         protect: Regular expressions whose matches always stay.
+        discourse: Keep the words that tie the sentences together, and what each kept pronoun refers to.
         pretokenized: Tokens are separated by spaces, one sentence a line, and come back that way.
+        markup: With `markdown`, only prose is compressed.
+        tokenizer: What `max_tokens` counts with: a name on the Hugging Face hub, a `tokenizer.json`, or a
+            function from a text to its number of tokens.
         language_model: For the methods that read one: a folder that `tersely lm` wrote, or an ARPA or KenLM
             file. By default, the shipped one.
         spacy_model: The name or folder of the spaCy pipeline that parses.
@@ -61,15 +66,21 @@ class Compressor:
         style: str = "edit",
         guards: bool = True,
         protect: Patterns = (),
+        discourse: bool = False,
         pretokenized: bool = False,
+        markup: str = "text",
+        tokenizer: Tokenizer | None = None,
         language_model: str | PathLike[str] | None = None,
         spacy_model: str | PathLike[str] | None = None,
         options: Mapping[str, Any] | None = None,
     ) -> None:
         options = methods.check_options(method, options)
-        if style not in _STYLES:
-            raise UsageError(f"style is {style!r}. Choose 'edit' or 'headline'.")
-        for name, switch in (("guards", guards), ("pretokenized", pretokenized)):
+        for name, choice in (("style", style), ("markup", markup)):
+            if choice not in _CHOICES[name]:
+                raise UsageError(f"{name} is {choice!r}. Choose {' or '.join(map(repr, _CHOICES[name]))}.")
+        if pretokenized and markup != "text":
+            raise UsageError(f"Got pretokenized and markup={markup!r}. Pretokenized text has no markup.")
+        for name, switch in (("guards", guards), ("discourse", discourse), ("pretokenized", pretokenized)):
             if switch not in (True, False):
                 raise UsageError(f"{name} is {switch!r}. It must be True or False.")
         if not isinstance(model, str | PathLike | None):
@@ -81,18 +92,23 @@ class Compressor:
             "style": style,
             "guards": bool(guards),
             "protect": [pattern.pattern for pattern in self._patterns],
+            "discourse": bool(discourse),
             "pretokenized": bool(pretokenized),
+            "markup": markup,
+            "tokenizer": find_tokenizer(tokenizer),
             "language_model": methods.find_language_model(method, language_model),
             "spacy_model": None if spacy_model is None else str(spacy_model),
             "options": options,
         }
         self._model = methods.find_model(method, self._settings["model"])
+        self._tokens: Measure | None = None
         self._loaded: tuple[Parser, Method] | None = None
 
     @property
     def settings(self) -> dict[str, Any]:
         """The arguments that rebuild this compressor, as plain data."""
-        return deepcopy(self._settings)
+        tokenizer = self._settings["tokenizer"]
+        return deepcopy(self._settings, {id(tokenizer): tokenizer})  # a function's owner may be huge
 
     def __getstate__(self) -> dict[str, Any]:
         return self._settings
@@ -122,6 +138,8 @@ class Compressor:
 
             load_treebank(trees)  # a bad file must stop a job here, and not have each row rejected
             hashes["trees"] = hashlib.sha256(Path(trees).read_bytes()).hexdigest()
+        if isinstance(tokenizer := self._settings["tokenizer"], str):
+            hashes["tokenizer"] = hashlib.sha256(tokenizer_file(tokenizer).read_bytes()).hexdigest()
         return hashes | ({self._model.method: self._model.fingerprint} if self._model else {})
 
     def compress(
@@ -131,6 +149,7 @@ class Compressor:
         rate: float | None = None,
         max_words: int | Sequence[int] | None = None,
         max_chars: int | None = None,
+        max_tokens: int | None = None,
         scope: str = "document",
     ) -> Result:
         """Compress one text. Give at most one budget; with none, the model picks the length.
@@ -139,11 +158,12 @@ class Compressor:
             rate: The share of words to keep.
             max_words: The most words to keep. With `scope="sentence"` it may be a list.
             max_chars: The most characters to keep.
+            max_tokens: The most tokens to keep, as `tokenizer` counts them.
             scope: `document` shares the budget over the sentences, and may drop some.
                 `sentence` gives the budget to each.
         """
         return self.compress_together(
-            [text], rate=rate, max_words=max_words, max_chars=max_chars, scope=scope
+            [text], rate=rate, max_words=max_words, max_chars=max_chars, max_tokens=max_tokens, scope=scope
         )[0]
 
     def pipe(
@@ -153,10 +173,14 @@ class Compressor:
         rate: float | None = None,
         max_words: int | Sequence[int] | None = None,
         max_chars: int | None = None,
+        max_tokens: int | None = None,
         scope: str = "document",
     ) -> Iterator[Result]:
         """Compress each text under a budget of its own: in batches, lazily and in order."""
-        budget = Budget(rate=rate, max_words=max_words, max_chars=max_chars, scope=scope)
+        budget = Budget(
+            rate=rate, max_words=max_words, max_chars=max_chars, max_tokens=max_tokens, scope=scope
+        )
+        self._measure(budget)  # a missing tokenizer fails now, not at the first result
         _check_many(texts)
         return (
             self._compress([document], budget)[0]
@@ -171,10 +195,13 @@ class Compressor:
         rate: float | None = None,
         max_words: int | Sequence[int] | None = None,
         max_chars: int | None = None,
+        max_tokens: int | None = None,
         scope: str = "document",
     ) -> list[Result]:
         """Share one budget over all the passages. Each keeps a sentence, if there is room."""
-        budget = Budget(rate=rate, max_words=max_words, max_chars=max_chars, scope=scope)
+        budget = Budget(
+            rate=rate, max_words=max_words, max_chars=max_chars, max_tokens=max_tokens, scope=scope
+        )
         _check_many(passages)
         texts = []
         for text in passages:
@@ -204,6 +231,10 @@ class Compressor:
                 names = ("style", "guards", "options", "language_model")
                 chosen = {name: self._settings[name] for name in names}
                 method = methods.build(self._settings["method"], Setup(model=self._model, **chosen))
+                if self._settings["discourse"]:
+                    from tersely.discourse.in_context import InContext
+
+                    method = InContext(method)
                 self._loaded = load_parser(locate(self._settings["spacy_model"])), method
             return self._loaded
 
@@ -211,9 +242,12 @@ class Compressor:
         from tersely.document import Document
 
         guards, pretokenized = self._settings["guards"], self._settings["pretokenized"]
-        parsed = self._load()[0].parse(texts, pretokenized=pretokenized, one_sentence=one_sentence)
+        markup = self._settings["markup"]
+        parsed = self._load()[0].parse(
+            texts, pretokenized=pretokenized, one_sentence=one_sentence, markup=markup
+        )
         documents = [
-            Document(text, sentences, guards, pretokenized, one_sentence)
+            Document(text, sentences, guards, pretokenized, one_sentence, markup)
             for text, sentences in zip(texts, parsed, strict=True)
         ]
         for document in documents:
@@ -223,7 +257,17 @@ class Compressor:
     def _compress(self, documents: Sequence["Document"], budget: Budget) -> list[Result]:
         from tersely.selection import compress_documents
 
-        return compress_documents(documents, self._load()[1], budget)
+        outcomes = compress_documents(documents, self._load()[1], budget, self._measure(budget))
+        return [outcome.result for outcome in outcomes]
+
+    def _measure(self, budget: Budget) -> Measure:
+        if budget.max_tokens is None:
+            return Measure.WORDS if budget.max_chars is None else Measure.CHARACTERS
+        if self._settings["tokenizer"] is None:
+            raise UsageError("max_tokens needs a tokenizer to count with, such as 'openai-community/gpt2'.")
+        if self._tokens is None:
+            self._tokens = token_measure(self._settings["tokenizer"])
+        return self._tokens
 
 
 def compress(
@@ -232,12 +276,15 @@ def compress(
     rate: float | None = None,
     max_words: int | Sequence[int] | None = None,
     max_chars: int | None = None,
+    max_tokens: int | None = None,
     scope: str = "document",
     **settings: Any,
 ) -> Result:
     """Compress one text. `settings` are those of `Compressor`; models load once, on the first call."""
     compressor = Compressor(**settings)
-    return compressor.compress(text, rate=rate, max_words=max_words, max_chars=max_chars, scope=scope)
+    return compressor.compress(
+        text, rate=rate, max_words=max_words, max_chars=max_chars, max_tokens=max_tokens, scope=scope
+    )
 
 
 def _compile(protect: Patterns) -> list[re.Pattern[str]]:

@@ -28,6 +28,7 @@ class Document:
     guards: bool
     pretokenized: bool
     one_sentence: bool = False
+    markup: str = "text"
     protected: set[Unit] = field(default_factory=set)
 
     def protect(self, patterns: Sequence[re.Pattern[str]]) -> None:
@@ -77,17 +78,12 @@ class Document:
 
 
 def unit_costs(sentence: Sentence, measure: Measure) -> NDArray[np.int64]:
-    """What each unit adds to the rendered text, at most."""
-    units = sentence.units
-    if measure is Measure.CHARACTERS:
-        # A unit pays for the space before it. An opener has paid for its word's.
-        costs = [len(unit.text) + (unit.kind is Kind.WORD or not _is_attached(unit)) for unit in units]
-    else:
-        costs = [
-            len(unit.text.split()) if unit.kind is Kind.WORD else int(not _is_attached(unit))
-            for unit in units
-        ]
-    return np.array(costs, np.int64)
+    """About what each unit adds to the rendered text. A word pays for the space before it, or its opener."""
+    pieces = (
+        unit.text if unit.kind is not Kind.WORD and _is_attached(unit) else f" {unit.text}"
+        for unit in sentence.units
+    )
+    return np.fromiter(map(measure.added, pieces), np.int64, len(sentence))
 
 
 def _is_attached(mark: Unit) -> bool:

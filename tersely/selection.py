@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 from tersely import importance
 from tersely.budget import Budget, Measure
 from tersely.decoders.knapsack import DROPPED
 from tersely.document import Document, Selection, unit_costs
-from tersely.guards.links import Link
 from tersely.methods.baselines import KeepAll
 from tersely.methods.method import Choice, Method, Proposal
 from tersely.rendering import Kept, render, render_sentence, spans_of, tidy
@@ -23,19 +24,35 @@ _TYPICAL_IMPORTANCE = 0.06
 Choices = list[Choice | None]
 
 
-def compress_documents(documents: Sequence[Document], method: Method, budget: Budget) -> list[Result]:
+class Outcome(NamedTuple):
+    result: Result
+    selection: Selection
+
+
+def compress_documents(
+    documents: Sequence[Document], method: Method, budget: Budget, measure: Measure
+) -> list[Outcome]:
     """One budget for them all."""
-    method = method.within([sentence for document in documents for sentence in document.sentences])
+    method = method.within(documents)
+    while True:
+        outcomes = _meet_budget(documents, method, budget, measure)
+        revised = method.revise([outcome.selection for outcome in outcomes])
+        if revised is None:
+            return outcomes
+        method = revised
+
+
+def _meet_budget(
+    documents: Sequence[Document], method: Method, budget: Budget, measure: Measure
+) -> list[Outcome]:
     if budget.is_free:
-        return [_result(document, _preferred(document, method), True) for document in documents]
+        return [_outcome(document, _preferred(document, method), True) for document in documents]
     if budget.scope == "document":
-        return _share_over_documents(documents, method, budget)
-    sizes = [
-        budget.measure.count(_source(document, whole)) for document in documents for whole in document.wholes
-    ]
+        return _share_over_documents(documents, method, budget, measure)
+    sizes = [measure.count(_source(document, whole)) for document in documents for whole in document.wholes]
     limits = iter(budget.limits(sizes))
     return [
-        _each_sentence(document, method, budget.measure, [next(limits) for _ in document.wholes])
+        _each_sentence(document, method, measure, [next(limits) for _ in document.wholes])
         for document in documents
     ]
 
@@ -66,9 +83,9 @@ def _offers(
     if weights is None:
         weights = [own / _TYPICAL_IMPORTANCE for own in importance.weigh(sentences)]
     offers = []
+    blank_line = max(measure.added("\n\nA") - measure.added(" A"), 0)  # the first word pays for a space
     for sentence, proposal, own in zip(sentences, proposals, weights, strict=True):
-        # A blank line takes a character more than the space that the first word pays for.
-        extra = int(measure is Measure.CHARACTERS and sentence.starts_block and sentence is not sentences[0])
+        extra = blank_line if sentence.starts_block and sentence is not sentences[0] else 0
         required = not document.protected.isdisjoint(sentence.units)
         offers.append(replace(make_offer(sentence, proposal, own, extra), required=required))
     return proposals, offers
@@ -90,7 +107,7 @@ def _flags(choices: Choices) -> list[str]:
 
 
 def _recount(
-    offers: list[Offer], links: list[Link], measure: Measure, limit: int, count: Callable[[list[int]], int]
+    offers: list[Offer], share: Callable[[int], list[int]], limit: int, count: Callable[[list[int]], int]
 ) -> list[int]:
     """Costs only estimate the rendered length. Move the allowance by their error, until the text fits."""
     allowance = limit
@@ -98,7 +115,7 @@ def _recount(
     sizes: list[tuple[int, list[int]]] = []
     while allowance not in tried and (len(tried) < _RECOUNTS or min(sizes)[0] > limit):
         tried.add(allowance)
-        rows = share_budget(offers, links, allowance, measure)
+        rows = share(allowance)
         size = count(rows)
         sizes.append((size, rows))
         estimate = sum(
@@ -114,13 +131,14 @@ def _recount(
     return max(fitting, key=lambda entry: entry[0])[1] if fitting else min(sizes)[1]
 
 
-def _share_over_documents(documents: Sequence[Document], method: Method, budget: Budget) -> list[Result]:
-    measure = budget.measure
+def _share_over_documents(
+    documents: Sequence[Document], method: Method, budget: Budget, measure: Measure
+) -> list[Outcome]:
     size = sum(measure.count(document.text) for document in documents)
     (limit,) = budget.limits([size])
     if size <= limit or isinstance(method, KeepAll) or not any(document.sentences for document in documents):
         met = sum(measure.count(document.text) for document in documents if document.sentences) <= limit
-        return [_result(document, _everything(document), met) for document in documents]
+        return [_outcome(document, _everything(document), met) for document in documents]
 
     proposals: list[Proposal] = []
     offers: list[Offer] = []
@@ -132,28 +150,30 @@ def _share_over_documents(documents: Sequence[Document], method: Method, budget:
         proposals += own_proposals
         offers += [replace(offer, passage=passage) for offer in own_offers]
 
-    results: dict[tuple[int, ...], list[Result]] = {}
+    outcomes: dict[tuple[int, ...], list[Outcome]] = {}
 
     def count(rows: list[int]) -> int:
-        if tuple(rows) not in results:
-            results[tuple(rows)] = [
-                _result(document, _choose(proposals[part], rows[part]), True, verbatim=False)
+        if tuple(rows) not in outcomes:
+            outcomes[tuple(rows)] = [
+                _outcome(document, _choose(proposals[part], rows[part]), True, verbatim=False)
                 for document, part in zip(documents, parts, strict=True)
             ]
-        return sum(measure.count(result.compressed) for result in results[tuple(rows)])
+        return sum(measure.count(outcome.result.compressed) for outcome in outcomes[tuple(rows)])
 
-    rows = _recount(offers, links, measure, limit, count)
+    rows = _recount(offers, lambda allowance: method.share(offers, links, allowance, measure), limit, count)
     met = count(rows) <= limit
-    return [replace(result, budget_met=met) for result in results[tuple(rows)]]
+    return [
+        Outcome(replace(result, budget_met=met), selection) for result, selection in outcomes[tuple(rows)]
+    ]
 
 
-def _each_sentence(document: Document, method: Method, measure: Measure, limits: list[int]) -> Result:
+def _each_sentence(document: Document, method: Method, measure: Measure, limits: list[int]) -> Outcome:
     choices, met, verbatim = _everything(document), True, True
     for whole, limit in zip(document.wholes, limits, strict=True):
         if measure.count(_source(document, whole)) > limit:
             verbatim = False  # white space alone may have put it over
             met &= _shorten(document, whole, choices, method, measure, limit) <= limit
-    return _result(document, choices, met, verbatim)
+    return _outcome(document, choices, met, verbatim)
 
 
 def _shorten(
@@ -173,10 +193,10 @@ def _shorten(
         selection = dict(zip(whole, _masks(own), strict=True))
         return measure.count(render_sentence(document, whole, tidy(document, selection, whole)[0]))
 
-    return count(_recount(offers, [], measure, limit, count))
+    return count(_recount(offers, partial(share_budget, offers, [], measure=measure), limit, count))
 
 
-def _result(document: Document, choices: Choices, met: bool, verbatim: bool = True) -> Result:
+def _outcome(document: Document, choices: Choices, met: bool, verbatim: bool = True) -> Outcome:
     selection = _masks(choices)
     kept: Kept = tidy(document, selection)
     untouched = verbatim and bool(selection) and all(mask and all(mask) for mask in selection)
@@ -189,7 +209,7 @@ def _result(document: Document, choices: Choices, met: bool, verbatim: bool = Tr
         )
         for whole, units in zip(document.wholes, kept, strict=True)
     ]
-    return Result(
+    result = Result(
         compressed=document.text if untouched else render(document, kept),
         source=document.text,
         spans=spans_of(document.text, [unit for units in kept for unit in units]),
@@ -197,3 +217,4 @@ def _result(document: Document, choices: Choices, met: bool, verbatim: bool = Tr
         flags=_flags(choices),
         sentences=sentences,
     )
+    return Outcome(result, selection)

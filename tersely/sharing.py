@@ -21,7 +21,6 @@ PENALTY_CHARGE = 2.0
 METHOD_SHARE = 0.7  # how much of a word's worth hangs on the method's wish to keep it
 
 _FLOOR_WORDS, _FLOOR_SHARE = 6, 0.3
-_WORD_CHARACTERS = 6
 _WORTH_OF_FILLING = 1.8  # the penalty that one more word of the budget is worth
 
 
@@ -54,9 +53,9 @@ def _fit_sentence(offer: Offer, limit: int, measure: Measure) -> int:
     """The longest row that fits, unless one a little shorter breaks fewer soft clauses."""
     fitting = max(int(np.searchsorted(offer.costs, limit, "right")), 1)
     costs, penalties = offer.costs[:fitting], offer.penalties[:fitting]
-    if measure is Measure.WORDS:
+    if measure.word_size == 1:
         return int((_WORTH_OF_FILLING * costs - penalties).argmax())
-    merits = _WORTH_OF_FILLING * costs / _WORD_CHARACTERS - penalties
+    merits = _WORTH_OF_FILLING * costs / measure.word_size - penalties
     close = merits >= merits.max() - _WORTH_OF_FILLING
     return int(np.where(close, offer.values[:fitting], -np.inf).argmax())
 
@@ -73,9 +72,9 @@ def share_budget(offers: Sequence[Offer], links: Iterable[Link], limit: int, mea
     if len(offers) == 1:
         return [_fit_sentence(offers[0], limit, measure)]
     groups = _group(offers, links)
-    most_words = limit if measure is Measure.WORDS else limit // _WORD_CHARACTERS
+    most_words = limit // measure.word_size
     # The last word of a budget is not worth a broken sentence.
-    tolerance = 1 if measure is Measure.WORDS else _WORD_CHARACTERS
+    tolerance = measure.word_size
     floors = [_floor(offer, most_words) for offer in offers]
     for firsts in (floors, [0] * len(offers)):
         rows = _fill(offers, groups, firsts, limit, tolerance)

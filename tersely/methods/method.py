@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,12 @@ from tersely.constraints import Clause
 from tersely.decoders.frontier import Frontier
 from tersely.methods.model_folder import ModelFolder
 from tersely.syntax.sentence import Sentence
+
+if TYPE_CHECKING:
+    from tersely.budget import Measure
+    from tersely.document import Document, Selection
+    from tersely.guards.links import Link
+    from tersely.sharing import Offer
 
 RELAXED, TIMED_OUT = "relaxed", "timed-out"
 
@@ -51,8 +57,8 @@ class Method(ABC):
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
 
-    def within(self, sentences: Sequence[Sentence]) -> "Method":
-        """The method for these sentences, which share a budget. One that reads context returns a copy."""
+    def within(self, documents: Sequence["Document"]) -> "Method":
+        """The method for these documents, which share a budget. One that reads context returns a copy."""
         return self
 
     @abstractmethod
@@ -62,4 +68,16 @@ class Method(ABC):
 
     def weigh(self, sentences: Sequence[Sentence]) -> list[NDArray[np.float64]] | None:
         """Each unit's worth when a budget is shared. None leaves that to its importance in the document."""
+        return None
+
+    def share(
+        self, offers: Sequence["Offer"], links: Sequence["Link"], allowance: int, measure: "Measure"
+    ) -> list[int]:
+        """Under a document's budget: each sentence's row of its frontier, or DROPPED, in reading order."""
+        from tersely.sharing import share_budget
+
+        return share_budget(offers, links, allowance, measure)
+
+    def revise(self, selections: Sequence["Selection"]) -> "Method | None":
+        """Given what each document keeps, the method to run again, or None if that will do."""
         return None

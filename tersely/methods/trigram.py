@@ -18,6 +18,7 @@ from tersely.constraints import Clause, Constraints
 from tersely.decoders.frontier import Frontier
 from tersely.decoders.ngrams import reweigh, trigram_scorer
 from tersely.decoders.sequence import Scorer
+from tersely.document import Document
 from tersely.errors import ModelError
 from tersely.language_model import LanguageModel
 from tersely.methods.language import language_model_for
@@ -80,9 +81,9 @@ class TrigramMethod(Method):
         if setup.model is not None:
             self.weights = _read_weights(setup.model, setup.style, list(self.RANGES))
 
-    def within(self, sentences: Sequence[Sentence]) -> Self:
+    def within(self, documents: Sequence[Document]) -> Self:
         reader = copy(self)
-        reader.counts = count_words(sentences)
+        reader.counts = count_words([sentence for document in documents for sentence in document.sentences])
         return reader
 
     @abstractmethod

@@ -68,7 +68,8 @@ def _sample(corpora: Sequence[Corpus], seed: int) -> Iterator[list[Pair]]:
 def _examples(method: TrigramMethod, pairs: list[Pair], run: TrainingRun) -> Iterator[_Example]:
     labelled = [one for sentences in label_pairs(pairs, run.parser) for one in sentences]
     sentences = [sentence for sentence, _ in labelled]
-    method, document = method.within(sentences), Document("", sentences, guards=True, pretokenized=False)
+    document = Document("", sentences, guards=True, pretokenized=False)
+    method = method.within([document])
     for sentence, masks in labelled:
         costs = unit_costs(sentence, Measure.WORDS)
         automaton = build_automaton(len(sentence), method.constrain(sentence, document.constrain(sentence)))

@@ -56,7 +56,12 @@ class Parser:
         self._lock = threading.Lock()
 
     def parse(
-        self, texts: Sequence[str], *, pretokenized: bool = False, one_sentence: bool = False
+        self,
+        texts: Sequence[str],
+        *,
+        pretokenized: bool = False,
+        one_sentence: bool = False,
+        markup: str = "text",
     ) -> list[list[Sentence]]:
         """Each text's sentences. A pretokenized line is one sentence; so is any block, on request."""
         documents: list[list[Sentence]] = [[] for _ in texts]

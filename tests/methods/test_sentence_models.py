@@ -124,7 +124,7 @@ def test_a_word_that_the_document_repeats_is_more_significant(method):
     loaded, last = compressor._load()[1], document.sentences[-1]
 
     ratios = (
-        loaded.within(document.sentences).terms(last)["significance"][[1, 3]]
+        loaded.within([document]).terms(last)["significance"][[1, 3]]
         / loaded.terms(last)["significance"][[1, 3]]
     )
 
