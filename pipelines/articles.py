@@ -34,6 +34,7 @@ class ArticleFields:
     abstract_field: str = "abstract"
     id_field: str | None = None
     tsv_quoting: str = "auto"
+    encoding: str = "utf-8"
 
 
 def feed_articles(
@@ -42,7 +43,9 @@ def feed_articles(
     """The feed, and counts of the join, which are whole once the feed is cut."""
     article = Field("article", names.article_field, _TEXTS, partial(as_texts, "article"))
     abstract = Field("abstract", names.abstract_field, _TEXTS, partial(as_texts, "abstract"), required=False)
-    reading = ReadOptions(id_field=names.id_field, columns=(), tsv_quoting=names.tsv_quoting)
+    reading = ReadOptions(
+        id_field=names.id_field, columns=(), tsv_quoting=names.tsv_quoting, encoding=names.encoding
+    )
     if not abstract_paths:
         try:
             both = open_collection(paths, [article, abstract], reading, progress)
@@ -75,7 +78,7 @@ def _tell_apart(paths: Sequence[str], names: ArticleFields, error: UsageError) -
     wanted = [names.article_field, names.abstract_field]
     sides: dict[tuple[bool, ...], list[str]] = {}
     for path in paths:
-        if columns := survey(path, wanted, names.tsv_quoting).columns:
+        if columns := survey(path, wanted, names.tsv_quoting, names.encoding).columns:
             sides.setdefault(tuple(bool(find_field(name, columns)) for name in wanted), []).append(path)
     if sides.keys() != {(True, False), (False, True)}:
         raise error

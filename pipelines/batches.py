@@ -42,7 +42,7 @@ class BatchReader:
         self._carried = list(member.others) + ([] if member.id_field is None else [member.id_field])
 
     def __iter__(self) -> Iterator[pa.RecordBatch]:
-        with open_content(self._source.path) as content:
+        with open_content(self._source.path, self._source.encoding) as content:
             if self._source.format is Format.PARQUET:
                 yield from self._from_parquet(content)
             elif self._source.format is Format.JSON_LINES:

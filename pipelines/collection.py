@@ -31,6 +31,7 @@ class ReadOptions:
     id_field: str | None = None  # None: `id`, where there is one
     columns: Sequence[str] | None = None  # None: all of them
     tsv_quoting: str = "auto"
+    encoding: str = "utf-8"
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +70,7 @@ def open_collection(
     members = []
     for done, path in enumerate(paths):
         progress.update("Checking files", done, len(paths))
-        source = survey(path, expect, options.tsv_quoting)
+        source = survey(path, expect, options.tsv_quoting, options.encoding)
         if not source.size:
             progress.note(f"{source.name} is empty.")
         if source.header and source.header.line > 1:

@@ -11,7 +11,7 @@ import pyarrow as pa
 from tersely.errors import InputError, UsageError
 from tersely.pipelines.json_types import Shape, arrow_type, merge_shapes, shape_of
 from tersely.records import Record, Unreadable
-from tersely.records.decoding import escape_bad_bytes
+from tersely.records.decoding import UTF8, escape_bad_bytes
 from tersely.records.delimited import read_header
 from tersely.records.files import Format, require_format, unpacked
 from tersely.records.header import Header
@@ -30,6 +30,7 @@ class Source:
     sha256: str
     columns: dict[str, pa.DataType | None]  # None where the values differ in type
     header: Header | None = None
+    encoding: str = UTF8
 
     @property
     def name(self) -> str:
@@ -41,25 +42,25 @@ class Source:
 
 
 @contextmanager
-def open_content(path: str) -> Iterator[BinaryIO]:
-    with storage.open_file(path) as file, unpacked(file, path) as content:
+def open_content(path: str, encoding: str = UTF8) -> Iterator[BinaryIO]:
+    with storage.open_file(path) as file, unpacked(file, path, encoding) as content:
         yield content
 
 
-def survey(path: str, expect: Collection[str], tsv_quoting: str) -> Source:
+def survey(path: str, expect: Collection[str], tsv_quoting: str, encoding: str = UTF8) -> Source:
     format = require_format(path)
     size, sha256 = measure_file(path)
     columns: dict[str, pa.DataType | None] = {}
     header = None
     if format is not Format.TEXT:
-        with open_content(path) as content:
+        with open_content(path, encoding) as content:
             if format is Format.PARQUET:
                 columns = {field.name: field.type for field in read_schema(content)}
             elif format is Format.JSON_LINES:
                 columns = _json_columns(content)
             elif header := read_header(content, format.delimiter, expect, tsv_quoting):
                 columns = dict.fromkeys(header.names, pa.string())
-    return Source(path, format, size, sha256, columns, header)
+    return Source(path, format, size, sha256, columns, header, encoding)
 
 
 def rejected_row(pair: Unreadable, number: int, path: str) -> dict[str, Any]:

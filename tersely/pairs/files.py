@@ -9,12 +9,15 @@ from tersely.errors import InputError, UsageError
 from tersely.pairs.indented_json import is_indented, read_indented
 from tersely.pairs.pair import FIELDS, Pair, find_layout, parse_pair
 from tersely.records import Record, Unreadable
+from tersely.records.decoding import UTF8
 from tersely.records.files import Format, open_local, read_content, require_format
 
 
-def read_pairs(path: str | PathLike[str], *, tsv_quoting: str = "auto") -> Iterator[Pair | Unreadable]:
+def read_pairs(
+    path: str | PathLike[str], *, tsv_quoting: str = "auto", encoding: str = UTF8
+) -> Iterator[Pair | Unreadable]:
     """The rows of a local file, in order. A file with the wrong fields raises `UsageError` at its end."""
-    with open_local(str(path)) as stream:
+    with open_local(str(path), encoding) as stream:
         yield from read_pair_content(stream, str(path), tsv_quoting)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from tersely.records import Record, Unreadable
-from tersely.records.decoding import NOT_UTF8, decoded, escape_bad_bytes, is_unicode
+from tersely.records.decoding import decoded, escape_bad_bytes, is_unicode, wrong_encoding
 
 
 def is_indented(stream: BinaryIO) -> bool:
@@ -16,7 +16,7 @@ def is_indented(stream: BinaryIO) -> bool:
 def read_indented(stream: BinaryIO) -> Iterator[Record | Unreadable]:
     for row, (line, content) in enumerate(_objects(stream), 1):
         if not is_unicode(content):
-            yield Unreadable(row, line, escape_bad_bytes(content), NOT_UTF8)
+            yield Unreadable(row, line, escape_bad_bytes(content), wrong_encoding(stream, content))
             continue
         try:
             yield Record(row, line, json.loads(content))

@@ -2,12 +2,13 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import BinaryIO
 
 from tersely.errors import UsageError
 from tersely.records.cells import Row, split_rows
-from tersely.records.decoding import NOT_UTF8, decoded, escape_bad_bytes, is_unicode
+from tersely.records.decoding import decoded, escape_bad_bytes, is_unicode, wrong_encoding
 from tersely.records.header import SEARCHED_LINES, Header, find_header
 from tersely.records.quoting import is_quoted
 from tersely.records.record import Record, Unreadable
@@ -21,7 +22,8 @@ def read_header(
     if tsv_quoting not in TSV_QUOTINGS:
         raise UsageError(f"tsv_quoting is {tsv_quoting!r}. Choose 'auto', 'csv' or 'none'.")
     with decoded(stream, newline="") as lines:
-        header = find_header(list(islice(lines, SEARCHED_LINES)), delimiter, expect)
+        start = list(islice(lines, SEARCHED_LINES))
+    header = find_header(start, delimiter, expect, partial(wrong_encoding, stream))
     if header is None or header.dialect.delimiter != "\t":
         return header
     quoted = tsv_quoting == "csv"
@@ -38,10 +40,10 @@ def read_delimited(stream: BinaryIO, header: Header) -> Iterator[Record | Unread
             # In a table of one column, "" is how writers tell an empty text from an empty row.
             if row.line > header.line and (row.filled or (len(header.names) == 1 and '"' in row.raw)):
                 number += 1
-                yield _record(number, row, header.names)
+                yield _record(stream, number, row, header.names)
 
 
-def _record(number: int, row: Row, names: list[str]) -> Record | Unreadable:
+def _record(stream: BinaryIO, number: int, row: Row, names: list[str]) -> Record | Unreadable:
     fields = None
     if row.cells is None:
         reason = "A quoted cell is never closed, or has a quotation mark inside it that isn't doubled."
@@ -53,5 +55,5 @@ def _record(number: int, row: Row, names: list[str]) -> Record | Unreadable:
         fields = dict(zip(names, row.cells, strict=False))
         if is_unicode(row.raw):
             return Record(number, row.line, fields)
-        reason = NOT_UTF8
+        reason = wrong_encoding(stream, row.raw)
     return Unreadable(number, row.line, escape_bad_bytes(row.raw.rstrip("\r\n")), reason, fields)

@@ -10,6 +10,7 @@ from pathlib import Path, PurePath
 from typing import BinaryIO, cast
 
 from tersely.errors import InputError, UsageError
+from tersely.records.decoding import UTF8, in_encoding
 from tersely.records.delimited import read_delimited, read_header
 from tersely.records.json_lines import read_json_lines
 from tersely.records.record import Record, Unreadable
@@ -50,17 +51,21 @@ def require_format(name: str) -> Format:
 
 
 @contextmanager
-def unpacked(stream: BinaryIO, name: str) -> Iterator[BinaryIO]:
+def unpacked(stream: BinaryIO, name: str, encoding: str = UTF8) -> Iterator[BinaryIO]:
     """The content of the file called `name`. Errors in reading it come out with that name."""
+
+    def labelled(content: BinaryIO) -> BinaryIO:
+        return content if find_format(name) is Format.PARQUET else in_encoding(content, encoding, name)
+
     try:
         if is_gzipped(name):
             if not stream.read(1):  # Python's gzip takes a file of no bytes for a whole one.
                 raise EOFError("it has no bytes")
             stream.seek(0)
             with gzip.GzipFile(fileobj=stream, mode="rb") as content:
-                yield cast(BinaryIO, content)
+                yield labelled(cast(BinaryIO, content))
         else:
-            yield stream
+            yield labelled(stream)
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(
             f"{name}: It is truncated, damaged or not gzip ({error}). Replace it or leave it out."
@@ -70,7 +75,11 @@ def unpacked(stream: BinaryIO, name: str) -> Iterator[BinaryIO]:
 
 
 def read_records(
-    path: str | PathLike[str], *, expect: Collection[str] = (), tsv_quoting: str = "auto"
+    path: str | PathLike[str],
+    *,
+    expect: Collection[str] = (),
+    tsv_quoting: str = "auto",
+    encoding: str = UTF8,
 ) -> Iterator[Record | Unreadable]:
     """The rows of a local file, in order.
 
@@ -78,16 +87,16 @@ def read_records(
     A file that is truncated or ambiguous raises `InputError`.
     """
     name = str(path)
-    with open_local(name) as stream:
+    with open_local(name, encoding) as stream:
         yield from read_content(stream, require_format(name), expect, tsv_quoting)
 
 
 @contextmanager
-def open_local(name: str) -> Iterator[BinaryIO]:
+def open_local(name: str, encoding: str = UTF8) -> Iterator[BinaryIO]:
     require_format(name)
     if not Path(name).is_file():
         raise UsageError(f"There is no file {name}. Check the path.")
-    with Path(name).open("rb") as file, unpacked(file, name) as stream:
+    with Path(name).open("rb") as file, unpacked(file, name, encoding) as stream:
         yield stream
 
 

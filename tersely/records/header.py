@@ -1,6 +1,6 @@
 """Find the header of a CSV or TSV file, and with it the delimiter."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
 from tersely.errors import InputError
@@ -11,6 +11,9 @@ from tersely.records.record import fold
 SEARCHED_LINES = 50
 _DELIMITERS = ",;\t|"
 
+# Given a line with bad bytes and what to call it, the message.
+Misread = Callable[[str, str], str]
+
 
 @dataclass(frozen=True, slots=True)
 class Header:
@@ -19,7 +22,9 @@ class Header:
     dialect: Dialect
 
 
-def find_header(lines: Sequence[str], usual_delimiter: str, expect: Collection[str]) -> Header | None:
+def find_header(
+    lines: Sequence[str], usual_delimiter: str, expect: Collection[str], misread: Misread
+) -> Header | None:
     """The first row that names an expected field, or else the first row. None if there are no rows."""
     wanted = {fold(name) for name in expect}
     named, firsts = [], []
@@ -34,7 +39,7 @@ def find_header(lines: Sequence[str], usual_delimiter: str, expect: Collection[s
         row, delimiter, above = min(named, key=lambda found: (found[0].line, -found[0].filled))
         # A title is narrower than the table. Under a row as wide, the name may be a mere value.
         if all(title.filled < row.filled for title in above):
-            return _header(row, delimiter, wanted)
+            return _header(row, delimiter, wanted, misread)
         raise InputError(
             f"Line {row.line} names the field {' or '.join(map(repr, expect))}, but the header seems to be "
             f"line {above[0].line}: {above[0].raw.strip()[:200]!r}. "
@@ -42,12 +47,12 @@ def find_header(lines: Sequence[str], usual_delimiter: str, expect: Collection[s
         )
     if not any(line.strip(_DELIMITERS + " \r\n") for line in lines):
         return None
-    return _header(*max(firsts, key=lambda found: found[0].filled), wanted)
+    return _header(*max(firsts, key=lambda found: found[0].filled), wanted, misread)
 
 
-def _header(row: Row, delimiter: str, wanted: set[str]) -> Header:
+def _header(row: Row, delimiter: str, wanted: set[str], misread: Misread) -> Header:
     if not is_unicode(row.raw) or "\0" in row.raw:
-        raise InputError(f"Its header, line {row.line}, is not UTF-8. Save the file as UTF-8.")
+        raise InputError(misread(row.raw, f"Its header, line {row.line},"))
     if row.cells is None:
         raise InputError(f"Its header, line {row.line}, has a stray quotation mark. Remove or close it.")
     cells = [cell.strip() for cell in row.cells]

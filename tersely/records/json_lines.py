@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 from tersely.errors import InputError
-from tersely.records.decoding import NOT_UTF8, decoded, escape_bad_bytes, is_unicode
+from tersely.records.decoding import decoded, escape_bad_bytes, is_unicode, wrong_encoding
 from tersely.records.record import Record, Unreadable
 
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -27,10 +27,10 @@ def read_json_lines(stream: BinaryIO) -> Iterator[Record | Unreadable]:
                     "It is a JSON array or indented JSON, not JSON Lines. "
                     "Write one object a line, as `jq -c '.[]'` does with an array."
                 )
-            yield _parse(row, number, line)
+            yield _parse(stream, row, number, line)
 
 
-def _parse(row: int, number: int, line: str) -> Record | Unreadable:
+def _parse(stream: BinaryIO, row: int, number: int, line: str) -> Record | Unreadable:
     def unreadable(reason: str, fields: dict[str, Any] | None = None) -> Unreadable:
         return Unreadable(row, number, escape_bad_bytes(line), reason, fields)
 
@@ -38,14 +38,14 @@ def _parse(row: int, number: int, line: str) -> Record | Unreadable:
         fields = _DECODER.decode(line)
     except json.JSONDecodeError as error:
         if not is_unicode(line) or "\0" in line:
-            return unreadable(NOT_UTF8)
+            return unreadable(wrong_encoding(stream, line))
         return unreadable(f"It is not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}.")
     except (ValueError, RecursionError) as error:
         return unreadable(f"It is not usable JSON: {error}.")
     if not isinstance(fields, dict):
         return unreadable('It is not a JSON object, such as {"text": "..."}.')
     if not is_unicode(line):
-        return unreadable(NOT_UTF8, fields)
+        return unreadable(wrong_encoding(stream, line), fields)
     if _ESCAPED_SURROGATE.search(line) and not is_unicode(json.dumps(fields, ensure_ascii=False)):
         return unreadable("It holds half of a surrogate pair, which is no Unicode character.", fields)
     return Record(row, number, fields)

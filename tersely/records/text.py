@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from tersely.records.decoding import NOT_UTF8, decoded, escape_bad_bytes, is_unicode
+from tersely.records.decoding import decoded, escape_bad_bytes, is_unicode, wrong_encoding
 from tersely.records.record import Record, Unreadable
 
 _PIECE_CHARACTERS = 1 << 17
@@ -12,7 +12,7 @@ _PIECE_CHARACTERS = 1 << 17
 def read_text(stream: BinaryIO, field: str = "text") -> Iterator[Record | Unreadable]:
     with decoded(stream) as file:
         text = file.read()
-    yield _record(1, 1, field, text)
+    yield _record(stream, 1, 1, field, text)
 
 
 def read_text_pieces(stream: BinaryIO, field: str = "text") -> Iterator[Record | Unreadable]:
@@ -25,17 +25,13 @@ def read_text_pieces(stream: BinaryIO, field: str = "text") -> Iterator[Record |
             size += len(line)
             pause = 1 if line.isspace() else 2 if line.rstrip().endswith((".", "!", "?")) else 3
             if size >= pause * _PIECE_CHARACTERS:
-                yield _record(row, first, field, "".join(lines))
+                yield _record(stream, row, first, field, "".join(lines))
                 row, first, size, lines = row + 1, first + len(lines), 0, []
     if lines or row == 1:
-        yield _record(row, first, field, "".join(lines))
+        yield _record(stream, row, first, field, "".join(lines))
 
 
-def _record(row: int, line: int, field: str, text: str) -> Record | Unreadable:
-    if not is_unicode(text):
-        return Unreadable(row, line, escape_bad_bytes(text), NOT_UTF8)
-    if "\0" in text:
-        return Unreadable(
-            row, line, text, "It has NUL bytes, as UTF-16 and binary files do. Save it as UTF-8."
-        )
+def _record(stream: BinaryIO, row: int, line: int, field: str, text: str) -> Record | Unreadable:
+    if not is_unicode(text) or "\0" in text:
+        return Unreadable(row, line, escape_bad_bytes(text), wrong_encoding(stream, text))
     return Record(row, line, {field: text})

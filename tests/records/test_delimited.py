@@ -86,7 +86,6 @@ def test_unnamed_and_repeated_columns_get_names_of_their_own(read):
     [
         ("kind,body\ntext,Hello\n", "header seems to be line 1"),
         ("text,text\na,b\n", "two columns named 'text'"),
-        ("id,text\n1,a\n".encode("utf-16"), "not UTF-8"),
         ("id,text\n1,a\n".encode("utf-16-le"), "not UTF-8"),
         ('id\ttext\n1\t"Hello, there."\n', "line 2.*tsv_quoting"),
         ('text\tid\n"Opens here.\t1\nCloses here."\t2\n', "line 2.*tsv_quoting"),

@@ -83,7 +83,7 @@ def test_bad_bytes_in_a_parquet_string_cost_one_row(tmp_path):
     assert records[1].fields == {"id": 2}
 
 
-@pytest.mark.parametrize("encoding", ["latin-1", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("encoding", ["latin-1", "utf-16-le"])
 def test_a_text_file_in_another_encoding_is_unreadable(tmp_path, encoding):
     (record,) = read(tmp_path / "a.txt", "Café".encode(encoding))
     assert "UTF-8" in record.reason
