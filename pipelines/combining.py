@@ -1,6 +1,7 @@
 """A job's last step, where its result depends on all the parts together."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
@@ -41,8 +42,13 @@ def combine_parts(
     combined = combine(read, counts)
     published = [file for file in files if file.partition("/")[0] not in combined.tables]
     for table, pieces in combined.tables.items():
-        for number, piece in enumerate(pieces):
-            name = hashlib.sha256(b"%d " % number + encode_rows(piece)).hexdigest()[:32]
-            folder.work.write_table(table, name, piece)
+        # Named by content and not by place, so that a piece keeps its name when those before it change.
+        seen: Counter[bytes] = Counter()
+        for piece in pieces:
+            digest = hashlib.sha256(encode_rows(piece)).digest()
+            seen[digest] += 1
+            name = hashlib.sha256(b"%d " % seen[digest] + digest).hexdigest()[:32]
+            if not (folder.shared and storage.is_file(folder.work.table_path(table, name))):
+                folder.work.write_table(table, name, piece)
             published.append(f"{table}/{table_file_name(name)}")
     return counts | combined.counts, sorted(published + combined.written), combined.summaries

@@ -39,9 +39,10 @@ def compress_collection(
     if sentences:
         schemas["sentences"] = sentences_schema(collection.stored_id_type)
     layout = {"text_field": text_field, **asdict(reading), "sentences": sentences}
+    command = getattr(compressor, "command", "compress")
     job = Job(
-        command="compress",
-        activity="Compressing",
+        command=command,
+        activity="Summarizing" if command == "summarize" else "Compressing",
         settings=compressor.settings | asdict(budget) | layout,
         models=compressor.fingerprint(),
         schemas=schemas,

@@ -10,7 +10,6 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, MutableSequence, Sequence
 from dataclasses import asdict
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -28,11 +27,13 @@ from tersely.methods.trees.learning import NO_RULES
 from tersely.methods.trees.markov_rules import Markovization
 from tersely.methods.trees.store import BOTH_STYLES, SUMMARY, Summary, read_summary
 from tersely.pairs import hashes
+from tersely.pipelines import shared_parts
 from tersely.pipelines.combining import Combined, ReadParts
 from tersely.pipelines.inputs import check_location
-from tersely.pipelines.job import Feed, Job, find_versions, run_parts
+from tersely.pipelines.job import Feed, Job, run_parts
+from tersely.pipelines.manifests import make_manifest
 from tersely.pipelines.pair_inputs import find_pair_files
-from tersely.pipelines.parts import Part
+from tersely.pipelines.parts import Part, make_part
 from tersely.pipelines.progress import Progress
 from tersely.pipelines.result_folder import ResultFolder
 from tersely.pipelines.runner import Runner
@@ -45,7 +46,7 @@ from tersely.schemas.tables import rejected_schema
 from tersely.transforms import storage
 from tersely.transforms.count_rules import PAIR_FIELDS, SHARDS, CountRules, SumRules
 from tersely.transforms.rows import FIELD_PREFIX
-from tersely.transforms.work_folder import WorkFolder, encode_rows, table_file_name
+from tersely.transforms.work_folder import WorkFolder, table_file_name
 from tersely.trees.pairs import TALLY, as_texts
 from tersely.trees.treebank import Treebank
 
@@ -69,6 +70,7 @@ def count_pairs(
     trees: str | None = None,
     spacy_model: str | None = None,
     tsv_quoting: str = "auto",
+    encoding: str = "utf-8",
     runner: Runner,
     progress: Progress,
 ) -> Manifest:
@@ -78,10 +80,11 @@ def count_pairs(
     sentences = array("Q")
 
     def cut(key: bytes) -> Iterator[tuple[Part, bytes]]:
-        for rows in _read_parts(paths, treebank, tsv_quoting, progress, sentences):
-            content = encode_rows(pa.Table.from_pylist(rows, _PART_SCHEMA))
-            parts.append(hashlib.sha256(key + content).hexdigest()[:32])
-            yield Part(parts[-1], len(rows), len(content)), content
+        for rows in _read_parts(paths, treebank, tsv_quoting, encoding, progress, sentences):
+            table = pa.Table.from_pylist(rows, _PART_SCHEMA)
+            part, content = make_part(table, key, table.nbytes)
+            parts.append(part.name)
+            yield part, content
         if not parts:
             raise InputError("The input has no pair to count. Check that these are the right files.")
 
@@ -98,7 +101,8 @@ def count_pairs(
     job = Job(
         command="count",
         activity="Counting",
-        settings=asdict(markovization) | {"spacy_model": spacy_model, "tsv_quoting": tsv_quoting},
+        settings=asdict(markovization)
+        | {"spacy_model": spacy_model, "tsv_quoting": tsv_quoting, "encoding": encoding},
         models={"parser": Compressor(method="keep-all", spacy_model=spacy_model).fingerprint()["parser"]},
         schemas={"rules": markovization.schema},
         process=CountRules(markovization, spacy_model),
@@ -154,15 +158,12 @@ def merge_counts(
     sentences = np.concatenate([hashes.read_hashes(model.path) for model in models])
     with folder.held():
         made = _make_model(files, merged, data, sentences, folder, runner, progress)
-        manifest = Manifest(
-            command="count",
-            created=datetime.now(UTC).replace(microsecond=0),
+        manifest = make_manifest(
+            "count",
             settings=settings,
-            versions=find_versions(),
-            models={},
             counts=merged.total | made.counts,
             inputs=[*map(describe_file, files)],
-            files=sorted([*made.written, *made.summaries]),
+            files=[*made.written, *made.summaries],
         )
         folder.publish(made.written, manifest, made.summaries)
     return manifest
@@ -172,25 +173,33 @@ def _read_parts(
     paths: list[str],
     treebank: Treebank,
     tsv_quoting: str,
+    encoding: str,
     progress: Progress,
     sentences: MutableSequence[int],
 ) -> Iterator[list[dict[str, Any]]]:
-    """Rows are numbered through all the files. That number is their id. `sentences` gets each pair's hash."""
+    """Rows are numbered through all the files. That number is their id. `sentences` gets each pair's hash.
+
+    In a build, each file has parts and numbers of its own.
+    """
     rows: list[dict[str, Any]] = []
     number = 0
     for done, path in enumerate(paths):
         progress.update("Reading files", done, len(paths))
-        for pair in read_deletions(path, tsv_quoting):
+        for row, pair in enumerate(read_deletions(path, tsv_quoting, encoding), 1):
             number += 1
             if isinstance(pair, Unreadable):
                 rows.append(rejected_row(pair, number, path))
             else:
                 sentences.append(hashes.sentence_hash(pair.text))
                 fields = asdict(as_texts(pair, treebank))
-                rows.append({"id": number} | {FIELD_PREFIX + name: fields[name] for name in PAIR_FIELDS})
+                place = {"id": number, "file": escape_bad_bytes(path), "row": row}
+                rows.append(place | {FIELD_PREFIX + name: fields[name] for name in PAIR_FIELDS})
             if len(rows) == _PART_PAIRS:
                 yield rows
                 rows = []
+        if shared_parts.current():
+            yield from [rows] if rows else []
+            rows, number = [], 0
     if rows:
         yield rows
 

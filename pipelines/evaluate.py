@@ -35,11 +35,13 @@ def evaluate_pairs(
     *,
     references: Sequence[str] = (),
     tsv_quoting: str = "auto",
+    encoding: str = "utf-8",
     runner: Runner,
     progress: Progress,
 ) -> tuple[Manifest, Report]:
     """`corpora` gives the inputs of each test corpus. One that has no name is under None."""
     rows: ScoredRows[Pair] = ScoredRows()
+    rows.encoding = encoding
     corpus_of: list[str | None] = []
     for corpus, inputs in corpora.items():
         if references:
@@ -56,7 +58,11 @@ def evaluate_pairs(
     summary, report = Summary(experiment, cases), Report()
 
     def summarize(read: Callable[[str, list[str]], pa.Table]) -> dict[str, bytes]:
-        summary.write(report, read("outputs", summary.columns))
+        outputs = read("outputs", summary.columns)
+        scored = set(outputs["pair"].to_pylist())
+        # A worker may have rejected some. With no system there are no outputs, and the references are all.
+        left = [case for case in cases if case.number in scored or not experiment.systems]
+        (summary if len(left) == len(cases) else Summary(experiment, left)).write(report, outputs)
         return report.files
 
     job = Job(

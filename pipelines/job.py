@@ -2,35 +2,31 @@
 
 import hashlib
 import json
-import platform
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from functools import partial
-from importlib import metadata
 from typing import Any
 
 import apache_beam as beam
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-import tersely
 from tersely.errors import InputError, TerselyError
 from tersely.pipelines.collection import Collection
 from tersely.pipelines.combining import Combine, combine_parts
+from tersely.pipelines.finished_parts import FinishedParts, part_files
+from tersely.pipelines.manifests import find_versions, make_manifest
 from tersely.pipelines.parts import Part, cut_parts
 from tersely.pipelines.progress import Progress
 from tersely.pipelines.result_folder import ResultFolder
 from tersely.pipelines.runner import Runner
-from tersely.schemas.manifest import InputFile, Manifest, PartRecord
+from tersely.schemas.manifest import InputFile, Manifest
 from tersely.schemas.tables import rejected_schema
 from tersely.transforms import storage
 from tersely.transforms.process_parts import ProcessParts
 from tersely.transforms.rows import Output, Rows
 from tersely.transforms.work_folder import table_file_name
-
-_PACKAGES = ("apache-beam", "numba", "onnxruntime", "pyarrow", "spacy")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,28 +62,26 @@ def run_job(
 
 
 def run_parts(job: Job, feed: Feed, folder: ResultFolder, runner: Runner, progress: Progress) -> Manifest:
-    versions = find_versions()
-    key = json.dumps([job.command, job.settings, job.models, versions], sort_keys=True).encode()
+    key = json.dumps([job.command, job.settings, job.models, find_versions()], sort_keys=True).encode()
     schemas = job.schemas | {"rejected": rejected_schema(feed.id_type)}
     with folder.held():
-        parts, unfinished = _plan(feed, key, folder, progress)
+        finished = FinishedParts(folder, schemas, getattr(runner, "time_limit", None))
+        parts, unfinished = _plan(feed, key, finished, folder, progress)
         if unfinished:
             _process(job, parts, unfinished, folder, runner, progress)
-        counts, files = _tally(parts, schemas, folder)
+        counts, files = _tally(parts, finished, schemas, folder)
         if not counts["rows_written"]:
             raise _nothing_written(counts["rows_read"], files, folder)
         summaries = job.summarize(partial(_read_table, folder, files)) if job.summarize else {}
         if job.combine:
             counts, files, summaries = combine_parts(job.combine, folder, counts, files)
-        manifest = Manifest(
-            command=job.command,
-            created=datetime.now(UTC).replace(microsecond=0),
+        manifest = make_manifest(
+            job.command,
             settings=job.settings,
-            versions=versions,
             models=job.models,
             counts=counts,
             inputs=feed.inputs,
-            files=sorted([*files, *summaries]),
+            files=[*files, *summaries],
         )
         folder.publish(files, manifest, summaries)
     for path in folder.foreign_files(list(schemas))[:1]:
@@ -97,19 +91,18 @@ def run_parts(job: Job, feed: Feed, folder: ResultFolder, runner: Runner, progre
     return manifest
 
 
-def _plan(feed: Feed, key: bytes, folder: ResultFolder, progress: Progress) -> tuple[list[Part], list[Part]]:
+def _plan(
+    feed: Feed, key: bytes, finished: FinishedParts, folder: ResultFolder, progress: Progress
+) -> tuple[list[Part], list[Part]]:
     """All the parts, and those still to do, whose rows are now in the work folder."""
-    work = folder.work
-    recorded, stored = work.recorded(), folder.stored_files()
     parts, unfinished = [], []
     for part, rows in feed.cut(key):
         parts.append(part)
-        if part.name in recorded:
-            if _is_whole(part, folder, stored):
-                continue
-            storage.delete(work.record_path(part.name))
-        storage.write(work.rows_path(part.name), rows)
-        unfinished.append(part)
+        if not finished.has(part.name):
+            storage.write(folder.work.rows_path(part.name), rows)
+            unfinished.append(part)
+    if folder.shared:
+        folder.shared.used.update(part.name for part in parts)
     if not parts:
         raise InputError("The input has no rows. Check that these are the right files.")
     if len(unfinished) < len(parts):
@@ -117,13 +110,6 @@ def _plan(feed: Feed, key: bytes, folder: ResultFolder, progress: Progress) -> t
             f"Continuing: {len(parts) - len(unfinished):,} of {len(parts):,} parts were already done."
         )
     return parts, unfinished
-
-
-def _is_whole(part: Part, folder: ResultFolder, stored: set[str]) -> bool:
-    try:
-        return stored.issuperset(_files(part, folder.work.read_record(part.name)))
-    except ValueError:  # a record cut short by a power failure
-        return False
 
 
 def _process(
@@ -139,7 +125,8 @@ def _process(
     total = sum(part.rows for part in parts)
 
     def build(pipeline: beam.Pipeline) -> None:
-        _ = pipeline | "Parts" >> beam.Create(names) | job.activity >> ProcessParts(folder.work, job.process)
+        process = ProcessParts(folder.work, job.process, getattr(runner, "time_limit", None))
+        _ = pipeline | "Parts" >> beam.Create(names) | job.activity >> process
 
     def report() -> None:
         recorded = folder.work.recorded()
@@ -154,14 +141,15 @@ def _process(
 
 
 def _tally(
-    parts: list[Part], schemas: dict[str, pa.Schema], folder: ResultFolder
+    parts: list[Part], finished: FinishedParts, schemas: dict[str, pa.Schema], folder: ResultFolder
 ) -> tuple[dict[str, int], list[str]]:
     counts: Counter[str] = Counter()
     files, filled = [], set()
+    finished.fetch(part.name for part in parts)
     for part in parts:
-        record = folder.work.read_record(part.name)
+        record = finished.record(part.name)
         counts.update(record.counts)
-        files += _files(part, record)
+        files += part_files(part.name, record)
         filled.update(record.tables)
     # A folder with no files has no columns, and on an object store it doesn't exist.
     for table in schemas.keys() - filled:
@@ -169,10 +157,6 @@ def _tally(
         folder.work.write_table(table, name, schemas[table].empty_table())
         files.append(f"{table}/{table_file_name(name)}")
     return dict(counts), sorted(files)
-
-
-def _files(part: Part, record: PartRecord) -> list[str]:
-    return [f"{table}/{table_file_name(part.name)}" for table in record.tables]
 
 
 def _read_table(folder: ResultFolder, files: list[str], table: str, columns: list[str]) -> pa.Table:
@@ -185,21 +169,10 @@ def _nothing_written(rows: int, files: list[str], folder: ResultFolder) -> Input
     content = storage.read(folder.stored_path(rejected[0]))
     one = pq.read_table(pa.BufferReader(content), columns=["file", "row", "reason"]).to_pylist()[0]
     message = f"Every row was rejected ({rows:,} in all). {one['file']}, row {one['row']}: {one['reason']}"
+    if folder.shared:
+        return InputError(message)
     if folder.is_finished:
         folder.clear_work()
         return InputError(f"{message} The result in {folder.path} is as it was.")
     folder.publish(rejected, None)
     return InputError(f"{message} The rows are in {storage.join(folder.path, 'rejected')}.")
-
-
-def find_versions() -> dict[str, str]:
-    own = {"tersely": tersely.__version__, "python": platform.python_version()}
-    return own | {name: version for name in _PACKAGES if (version := _installed(name))}
-
-
-def _installed(package: str) -> str | None:
-    """A package may be there under another name, such as onnxruntime-gpu."""
-    try:
-        return metadata.version(package)
-    except metadata.PackageNotFoundError:
-        return None

@@ -50,14 +50,16 @@ def build_language_model(
     text_field: str = "text",
     pretokenized: bool = False,
     tsv_quoting: str = "auto",
+    encoding: str = "utf-8",
     runner: Runner,
     progress: Progress,
 ) -> Manifest:
     paths = find_files(inputs, folder.path, progress)
-    reading = ReadOptions(columns=(), tsv_quoting=tsv_quoting)
+    reading = ReadOptions(columns=(), tsv_quoting=tsv_quoting, encoding=encoding)
     text = Field("text", text_field, pa.string(), as_text, divisible=True)
     collection = open_collection(paths, [text], reading, progress)
     layout = {"text_field": text_field, "pretokenized": pretokenized, "tsv_quoting": tsv_quoting}
+    layout["encoding"] = encoding
     job = Job(
         command="lm",
         activity="Counting",

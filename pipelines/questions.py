@@ -31,10 +31,12 @@ def evaluate_questions(
     budget: Budget,
     resampling: Resampling,
     sheets: bool,
+    encoding: str = "utf-8",
     runner: Runner,
     progress: Progress,
 ) -> tuple[Manifest, Report]:
     rows: ScoredRows[Paragraph] = ScoredRows()
+    rows.encoding = encoding
     for path in find_files(inputs, folder.path, progress):
         rows.read(path, partial(read_paragraphs, name=path))
     given = rows.read_outputs(systems, "paragraphs")
@@ -42,9 +44,11 @@ def evaluate_questions(
 
     def summarize(read: Callable[[str, list[str]], pa.Table]) -> dict[str, bytes]:
         outputs = read("outputs", schema.names)
-        add_answer_scores(report, outputs, rows.items, systems, budget, resampling)
+        scored = set(outputs["paragraph"].to_pylist())  # A worker may have rejected some.
+        items = {number: one for number, one in rows.items.items() if number in scored}
+        add_answer_scores(report, outputs, items, systems, budget, resampling)
         if sheets:
-            add_reader_sheets(report, outputs, rows.items, systems, resampling.seed)
+            add_reader_sheets(report, outputs, items, systems, resampling.seed)
         return report.files
 
     job = Job(

@@ -3,7 +3,6 @@
 import glob
 import hashlib
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from pathlib import PurePath
 from typing import Any
 
@@ -19,7 +18,7 @@ from tersely.evaluation.report import Report
 from tersely.evaluation.resampling import Resampling
 from tersely.evaluation.sheets import INSTRUCTIONS_NAME, SHEETS_FOLDER
 from tersely.pipelines.inputs import check_location
-from tersely.pipelines.job import find_versions
+from tersely.pipelines.manifests import make_manifest
 from tersely.pipelines.result_folder import ResultFolder
 from tersely.schemas.manifest import MANIFEST_NAME, InputFile, Manifest
 from tersely.transforms import storage
@@ -116,16 +115,7 @@ def _publish(
     report: Report,
     folder: ResultFolder,
 ) -> Manifest:
-    manifest = Manifest(
-        command=command,
-        created=datetime.now(UTC).replace(microsecond=0),
-        settings=settings,
-        versions=find_versions(),
-        models={},
-        counts=counts,
-        inputs=inputs,
-        files=sorted(report.files),
-    )
+    manifest = make_manifest(command, settings=settings, counts=counts, inputs=inputs, files=report.files)
     with folder.held():
         folder.publish([], manifest, report.files)
     return manifest

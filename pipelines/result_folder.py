@@ -1,19 +1,23 @@
 """The output folder: hold it for one run, and publish a result into it."""
 
+import hashlib
 import json
 import re
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from tersely.errors import TerselyError, UsageError
+from tersely.home import home
+from tersely.pipelines import shared_parts
 from tersely.pipelines.inputs import check_location
 from tersely.schemas.manifest import MANIFEST_FORMAT, MANIFEST_NAME, Manifest
-from tersely.schemas.tables import TABLE_NAMES
+from tersely.schemas.tables import MODEL_TABLES, TABLE_NAMES
 from tersely.transforms import storage
-from tersely.transforms.work_folder import WORK_FOLDER_NAME, WorkFolder, is_table_file
+from tersely.transforms.work_folder import REQUESTS_AT_ONCE, WORK_FOLDER_NAME, WorkFolder, is_table_file
 
 
 class ResultFolder:
@@ -23,7 +27,9 @@ class ResultFolder:
         check_location(path)
         self.path = path
         # Workers of another runner may start in another directory.
-        self.work = WorkFolder(storage.join(storage.resolve(path), WORK_FOLDER_NAME))
+        own = WorkFolder(storage.join(storage.resolve(path), WORK_FOLDER_NAME))
+        self.shared = shared_parts.current()
+        self.work = self.shared.work if self.shared else own
         self._manifest_path = storage.join(path, MANIFEST_NAME)
         self._overwrite = overwrite
         self._check()
@@ -32,10 +38,21 @@ class ResultFolder:
     def is_finished(self) -> bool:
         return storage.is_file(self._manifest_path)
 
+    @property
+    def scratch(self) -> Path:
+        """A local folder for the driver's own unfinished work. A rerun gets the same one."""
+        if self.shared:
+            return self.shared.scratch
+        if storage.is_local(self.path):
+            return Path(self.work.path, "training")
+        return home() / "unfinished" / hashlib.sha256(self.work.path.encode()).hexdigest()[:32]
+
     @contextmanager
     def held(self) -> Iterator[None]:
         """Keep other runs out. Object stores have no locks, so there it is up to the caller."""
-        if not storage.is_local(self.path):
+        if self.shared and self.shared.rehearsal:
+            raise shared_parts.Rehearsed
+        if self.shared or not storage.is_local(self.path):  # A build holds its whole store.
             yield
             return
         is_new = not Path(self.path).exists()
@@ -99,8 +116,10 @@ class ResultFolder:
             storage.delete(path)
         for path, content in contents.items():
             storage.write(path, content)
-        for file in self._table_files(self._staged) & set(files):
-            storage.move(storage.join(self._staged, file), storage.join(self.path, file))
+        if self.shared:  # The other tables stay in the store, where later builds use them too.
+            files = [file for file in files if file.partition("/")[0] in MODEL_TABLES]
+        with ThreadPoolExecutor(1 if storage.is_local(self.path) else REQUESTS_AT_ONCE) as pool:
+            list(pool.map(self._move_in, self._table_files(self._staged) & set(files) if files else ()))
         for file in self._table_files(self.path) - set(files):
             storage.delete(storage.join(self.path, file))
         if manifest is not None:
@@ -114,7 +133,7 @@ class ResultFolder:
                     Path(self.path, table).rmdir()
 
     def clear_work(self) -> None:
-        for name in ("records", "rows", "tables"):
+        for name in ("rows",) if self.shared else ("records", "rows", "tables"):
             storage.delete_folder(storage.join(self.work.path, name))
 
     @property
@@ -124,6 +143,9 @@ class ResultFolder:
     @property
     def _old_manifest_path(self) -> str:
         return storage.join(self._staged, f"old-{MANIFEST_NAME}")
+
+    def _move_in(self, file: str) -> None:
+        storage.move(storage.join(self._staged, file), storage.join(self.path, file))
 
     def _old_summaries(self) -> set[str]:
         """Only those at the top. A rating sheet lies in a subfolder, and may have been filled in."""

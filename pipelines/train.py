@@ -3,7 +3,7 @@
 import hashlib
 import shutil
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ import pyarrow as pa
 from tersely import methods
 from tersely.budget import Budget
 from tersely.compressor import Compressor
-from tersely.errors import InputError, UsageError
+from tersely.errors import InputError
 from tersely.methods.model_card import write_card
 from tersely.methods.model_folder import describe_model, open_model
 from tersely.methods.training import Corpus, Trained, TrainingRun
@@ -21,11 +21,12 @@ from tersely.pairs.files import as_unreadable, read_pair_content
 from tersely.pairs.hashes import sentence_hash, write_hashes
 from tersely.pairs.labels import check_deletion
 from tersely.pairs.pair import Pair
-from tersely.pipelines.job import find_versions
+from tersely.pipelines.manifests import find_versions, make_manifest
 from tersely.pipelines.pair_inputs import find_pair_files
 from tersely.pipelines.progress import Progress
 from tersely.pipelines.result_folder import ResultFolder
 from tersely.pipelines.source import describe_file, open_content, rejected_row
+from tersely.pipelines.training_memory import RememberingParser, digest, train_once
 from tersely.records import Record, Unreadable
 from tersely.records.decoding import escape_bad_bytes
 from tersely.schemas.manifest import InputFile, Manifest
@@ -39,11 +40,12 @@ from tersely.transforms.work_folder import encode_rows, table_file_name
 class _Reader:
     """Reads files of pairs, and keeps account of them."""
 
-    def __init__(self, output: str, tsv_quoting: str, progress: Progress) -> None:
+    def __init__(self, output: str, tsv_quoting: str, encoding: str, progress: Progress) -> None:
         self.inputs: list[InputFile] = []
         self.rejected: list[dict[str, Any]] = []
         self.used = 0
         self._output, self._tsv_quoting, self._progress = output, tsv_quoting, progress
+        self._encoding = encoding
 
     def corpora(self, inputs: Sequence[str], styles: Sequence[str], split: str = "train") -> Iterator[Corpus]:
         """A folder is one corpus, however many files hold it. Each other file is one."""
@@ -62,7 +64,7 @@ class _Reader:
 
     def _read(self, path: str) -> Iterator[Pair]:
         self.inputs.append(describe_file(path))
-        for pair in read_deletions(path, self._tsv_quoting):
+        for pair in read_deletions(path, self._tsv_quoting, self._encoding):
             if isinstance(pair, Unreadable):
                 self.rejected.append(rejected_row(pair, self.used + len(self.rejected) + 1, path))
             else:
@@ -70,9 +72,9 @@ class _Reader:
                 yield pair
 
 
-def read_deletions(path: str, tsv_quoting: str) -> Iterator[Pair | Unreadable]:
+def read_deletions(path: str, tsv_quoting: str, encoding: str = "utf-8") -> Iterator[Pair | Unreadable]:
     """A pair that has nothing to teach counts as unreadable."""
-    with open_content(path) as content:
+    with open_content(path, encoding) as content:
         for row, pair in enumerate(read_pair_content(content, path, tsv_quoting), 1):
             if isinstance(pair, Pair):
                 try:
@@ -96,36 +98,39 @@ def train_model(
     tsv_quoting: str,
     progress: Progress,
     language_model: str | None = None,
+    encoding: str = "utf-8",
 ) -> tuple[Manifest, dict[str, float]]:
     """Returns the manifest, and the scores on `dev`."""
-    if not storage.is_local(folder.path):
-        raise UsageError(
-            f"A model is written to a local folder, and {folder.path} is not one. Copy it afterwards."
-        )
     train, options = methods.find_trainer(method, options)
     language_model = methods.find_language_model(method, language_model)
-    reader = _Reader(folder.path, tsv_quoting, progress)
+    reader = _Reader(folder.path, tsv_quoting, encoding, progress)
     corpora = [
         *reader.corpora(inputs, ["edit"] if headline else ["edit", "headline"]),
         *reader.corpora(headline, ["headline"]),
     ]
     dev_pairs = [pair for corpus in reader.corpora(dev, [], "dev") for pair in corpus.pairs]
-    parser = load_parser(locate(spacy_model))
     with folder.held():
-        work = Path(folder.work.path, "training")
-        work.mkdir(exist_ok=True)
+        parser_key = digest(
+            find_versions(), Compressor(method="keep-all", spacy_model=spacy_model).fingerprint()
+        )
+        given = [language_model, *(options.get(name) for name in ("model", "base", "trees"))]
+        read = [one.sha256 for one in reader.inputs], tsv_quoting, encoding
+        shapes = [(corpus.styles, len(corpus.pairs)) for corpus in corpora]
+        key = digest(parser_key, method, options, seed, read, shapes, [*map(_stamps, given)])
+        work = folder.scratch
+        work.mkdir(parents=True, exist_ok=True)
         try:
             run = TrainingRun(
                 corpora=corpora,
                 dev=dev_pairs,
                 options=options,
                 seed=seed,
-                parser=parser,
+                parser=RememberingParser(load_parser(locate(spacy_model)), work, parser_key),
                 work=work,
                 report=progress.update,
                 language_model=language_model,
             )
-            files, scores = _assemble(method, train(run), run, spacy_model)
+            files, scores = _assemble(method, train_once(partial(train, run), work, key), run, spacy_model)
         finally:
             if not any(work.iterdir()):
                 work.rmdir()
@@ -133,12 +138,10 @@ def train_model(
         name = hashlib.sha256(encode_rows(rejected)).hexdigest()[:32]
         folder.work.write_table("rejected", name, rejected)
         tables = [f"rejected/{table_file_name(name)}"]
-        manifest = Manifest(
-            command="train",
-            created=datetime.now(UTC).replace(microsecond=0),
+        manifest = make_manifest(
+            "train",
             settings={"method": method, "seed": seed, "spacy_model": spacy_model, "options": options}
             | {"language_model": language_model},
-            versions=find_versions(),
             models={method: open_model(work / "model").fingerprint},
             counts={
                 "rows_read": reader.used + len(rejected),
@@ -148,11 +151,17 @@ def train_model(
                 "dev_pairs": len(dev_pairs),
             },
             inputs=reader.inputs,
-            files=sorted([*tables, *files]),
+            files=[*tables, *files],
         )
         folder.publish(tables, manifest, files)
         shutil.rmtree(work)
     return manifest, scores
+
+
+def _stamps(path: str | None) -> list[tuple[int, int]]:
+    """Enough to tell that a model or treebank was replaced between two attempts."""
+    files = [Path(path), *sorted(Path(path).glob("*"))] if path else []
+    return [(file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.is_file()]
 
 
 def _assemble(

@@ -33,3 +33,4 @@ class PartRecord(BaseModel):
     format_version: Literal[1] = 1
     counts: dict[str, int]
     tables: list[str]
+    time_limit: float | None = None  # seconds for a document, where one has passed it

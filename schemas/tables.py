@@ -9,6 +9,8 @@ FORMAT_VERSION = 1
 # Every subfolder that a command may write. Publishing a result clears our files out of them all.
 TABLE_NAMES: tuple[str, ...] = ("documents", "sentences", "outputs", "rejected")
 TABLE_NAMES += ("pairs", "train", "dev", "test", "ngrams", "frequencies", "rules")
+# Those that a model needs in its own folder.
+MODEL_TABLES = ("frequencies", "rules")
 
 # Pairs rather than structs, so that `for start, end in spans` works in pandas as it does on a Result.
 _SPANS = pa.list_(pa.list_(pa.int64()))

@@ -10,6 +10,7 @@ from tersely.schemas.manifest import PartRecord
 from tersely.transforms import storage
 
 WORK_FOLDER_NAME = ".tersely-work"
+REQUESTS_AT_ONCE = 16
 
 _TABLE_FILE = re.compile(r"tersely-[0-9a-f]{32}\.parquet")
 

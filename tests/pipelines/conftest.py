@@ -17,6 +17,8 @@ from tersely.result import Result
 
 
 class InProcessRunner:
+    time_limit = None
+
     def __init__(self):
         self.parts_given = []
 
@@ -38,6 +40,7 @@ class Notes(Progress):
 def first_word_compressor():
     # Defined here so that Beam pickles the class itself: it can't import a conftest.
     class FirstWord:
+        command = "compress"
         settings = {"method": "first-word"}  # noqa: RUF012
 
         def fingerprint(self):
