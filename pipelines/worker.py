@@ -31,6 +31,7 @@ def serve(control_address: str, worker_id: str, options: str, errors: Connection
     logging.getLogger().addHandler(logging.NullHandler())
     logging.getLogger("apache_beam.runners.worker.sdk_worker").addHandler(_FailureHandler(errors))
     sys.stderr = open(os.devnull, "w", encoding="utf-8")  # noqa: PTH123, SIM115
+    os.dup2(sys.stderr.fileno(), 2)  # for the worker's child too
     try:
         from apache_beam.runners.worker.sdk_worker_main import create_harness
 

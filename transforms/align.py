@@ -10,7 +10,7 @@ from tersely.mining.matching import Matcher
 from tersely.mining.miner import COUNTS, mine_pairs
 from tersely.mining.splits import Split
 from tersely.schemas.mining import pairs_schema
-from tersely.transforms.rows import Output, Rejection, Rows
+from tersely.transforms.rows import SAMPLE, SHORT_SAMPLE, Output, Rejection, Rows
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,9 @@ class AlignRows:
     matcher: Matcher
     split: Split | None = None
     pretokenized: bool = False
+
+    def warm_up(self) -> None:
+        mine_pairs([SAMPLE], [SHORT_SAMPLE], self.matcher)
 
     def __call__(self, rows: Rows) -> Output:
         counts = Counter(dict.fromkeys(COUNTS, 0))

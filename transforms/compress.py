@@ -1,20 +1,26 @@
 """Compress the rows of one part into `documents` and `sentences`."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from tersely.errors import InputError, ModelError, UsageError
+from tersely.errors import InputError
 from tersely.result import Result
-from tersely.transforms.rows import Output, Rejection, Rows
+from tersely.transforms.child import NOT_THE_TEXTS_FAULT
+from tersely.transforms.rows import SAMPLE, Output, Rejection, Rows
 
 if TYPE_CHECKING:
     from tersely.compressor import Compressor
 
-# These would strike any text. They must fail the run, not fill `rejected/`.
-_NOT_THE_TEXTS_FAULT = (ModelError, UsageError, ImportError, MemoryError, OSError)
+
+def try_sample(compressor: "Compressor", budget: dict[str, Any]) -> None:
+    """Load the models and compile the decoders."""
+    if not compressor.settings.get("options", {}).get("lp_folder"):  # It would be among the user's files.
+        with suppress(InputError):  # Supplied trees, or a budget for each sentence, may not fit it.
+            list(compressor.pipe([SAMPLE], **budget))
 
 
 @dataclass(frozen=True)
@@ -22,6 +28,9 @@ class CompressRows:
     compressor: "Compressor"
     budget: dict[str, Any]
     schemas: dict[str, pa.Schema]
+
+    def warm_up(self) -> None:
+        try_sample(self.compressor, self.budget)
 
     def __call__(self, rows: Rows) -> Output:
         texts = rows.values("text")
@@ -47,7 +56,7 @@ class CompressRows:
         """A result for each text, or the reason that it has none."""
         try:
             yield from list(self.compressor.pipe(texts, **self.budget))
-        except _NOT_THE_TEXTS_FAULT:
+        except (*NOT_THE_TEXTS_FAULT, MemoryError):
             raise
         except Exception as error:
             if len(texts) > 1:  # One text spoilt the batch. Find it, and save the rest.

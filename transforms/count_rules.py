@@ -16,7 +16,7 @@ from tersely.methods.trees.store import BOTH_STYLES
 from tersely.syntax.parser import load_parser
 from tersely.syntax.spacy_model import locate
 from tersely.transforms import storage
-from tersely.transforms.rows import Output, Rows
+from tersely.transforms.rows import SAMPLE, SHORT_SAMPLE, Output, Rows
 from tersely.trees.pairs import TALLY, TextPair, derive_pairs
 
 PAIR_FIELDS = {"texts": pa.list_(pa.string()), "trees": pa.list_(pa.string())}
@@ -28,8 +28,13 @@ class CountRules:
     markovization: Markovization
     spacy_model: str | None
 
+    def warm_up(self) -> None:
+        self._count([TextPair([SAMPLE, SHORT_SAMPLE], [None, None])])
+
     def __call__(self, rows: Rows) -> Output:
-        pairs = [TextPair(*fields) for fields in zip(*map(rows.values, PAIR_FIELDS), strict=True)]
+        return self._count([TextPair(*fields) for fields in zip(*map(rows.values, PAIR_FIELDS), strict=True)])
+
+    def _count(self, pairs: list[TextPair]) -> Output:
         tally = Counter(dict.fromkeys(TALLY, 0))
         derivations = derive_pairs(pairs, load_parser(locate(self.spacy_model)), tally)
         rules = count_rules(((BOTH_STYLES, one) for one in derivations), self.markovization)

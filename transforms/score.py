@@ -18,7 +18,8 @@ from tersely.metrics.example import Example, Statistic
 from tersely.pairs.pair import Pair
 from tersely.result import Result
 from tersely.schemas.evaluation import WEIGHT_SUFFIX, answers_schema, outputs_schema
-from tersely.transforms.rows import Output, Rows
+from tersely.transforms.compress import try_sample
+from tersely.transforms.rows import SAMPLE, SHORT_SAMPLE, Output, Rows
 
 Row = dict[str, Any]
 
@@ -48,13 +49,18 @@ def pair_fields(case: Case) -> Row:
 class ScorePairs:
     experiment: Experiment
 
+    def warm_up(self) -> None:
+        _try_systems(self.experiment.systems)
+        example = Example(output=SHORT_SAMPLE, references=[SHORT_SAMPLE], source=SAMPLE)
+        for name in self.experiment.metrics:
+            registry.measure(name, [example], self.experiment.spacy_model)
+
+    def documents(self, rows: Rows) -> list[list[int]]:
+        positions = {number: position for position, number in enumerate(rows.ids.to_pylist())}
+        return [[positions[case.number] for case in one] for one in split_documents(_cases(rows))]
+
     def __call__(self, rows: Rows) -> Output:
-        columns = zip(rows.ids.to_pylist(), *map(rows.values, PAIR_FIELDS), strict=True)
-        cases = [
-            Case(number, corpus, Pair(text, tuple(references), doc_id, position), given)
-            for number, text, references, doc_id, position, corpus, given in columns
-        ]
-        outputs = list(self._run(cases))
+        outputs = list(self._run(_cases(rows)))
         pretokenized = self.experiment.pretokenized
         examples = [
             Example(
@@ -90,6 +96,20 @@ class ScorePairs:
                         yield _row(system, trial, case, result.compressed.strip(), result)
 
 
+def _cases(rows: Rows) -> list[Case]:
+    columns = zip(rows.ids.to_pylist(), *map(rows.values, PAIR_FIELDS), strict=True)
+    return [
+        Case(number, corpus, Pair(text, tuple(references), doc_id, position), given)
+        for number, text, references, doc_id, position, corpus, given in columns
+    ]
+
+
+def _try_systems(systems: Sequence[System]) -> None:
+    for system in systems:
+        if system.compressor is not None:
+            try_sample(system.compressor, {"rate": 0.5})
+
+
 def _row(system: System, trial: Trial, case: Case, output: str, result: Result | None) -> Row:
     own = {"system": system.name, "pair": case.number, "references": case.pair.compressions}
     return pair_fields(case) | own | trial._asdict() | {"output": output} | _outcome(result)
@@ -111,6 +131,9 @@ def _targets(row: Row) -> Sequence[str]:
 class ScoreAnswers:
     systems: Sequence[System]
     budget: Budget
+
+    def warm_up(self) -> None:
+        _try_systems(self.systems)
 
     def __call__(self, rows: Rows) -> Output:
         texts, ids, answers, lines = map(rows.values, PARAGRAPH_FIELDS)
