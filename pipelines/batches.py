@@ -10,9 +10,7 @@ from tersely.pipelines.collection import Collection, Member
 from tersely.pipelines.column_types import as_text, conform, text_column
 from tersely.pipelines.source import open_content
 from tersely.records import Record, Unreadable
-from tersely.records.delimited import read_delimited
 from tersely.records.files import Format
-from tersely.records.json_lines import read_json_lines
 from tersely.records.parquet import read_batches
 from tersely.records.text import read_text, read_text_pieces
 from tersely.schemas.tables import rejected_schema
@@ -39,29 +37,34 @@ class BatchReader:
         self._member = member
         self._source = member.source
         self._schema = schema
+        self._others = {collection.spellings[name]: name for name in member.others}
         self._carried = list(member.others) + ([] if member.id_field is None else [member.id_field])
 
     def __iter__(self) -> Iterator[pa.RecordBatch]:
         with open_content(self._source.path, self._source.encoding) as content:
             if self._source.format is Format.PARQUET:
                 yield from self._from_parquet(content)
-            elif self._source.format is Format.JSON_LINES:
-                yield from self._from_records(read_json_lines(content))
             elif self._source.format is Format.TEXT:
                 read = read_text_pieces if self._collection.fields[0].divisible else read_text
                 yield from self._from_records(read(content, *self._member.fields.values()))
-            elif self._source.header:
-                yield from self._from_records(read_delimited(content, self._source.header))
+            else:
+                yield from self._from_records(self._source.records(content))
 
     def _from_parquet(self, content: BinaryIO) -> Iterator[pa.RecordBatch]:
         """Carried columns stay in Arrow, since Python's types would lose nanoseconds and the like."""
         needed = list(dict.fromkeys(self._member.fields.values()))
         row = 1
-        for batch in read_batches(content, list(dict.fromkeys(needed + self._carried))):
+        nested = self._source.nested
+        stored = (
+            nested[name].column if name in nested else name for name in [*needed, *self._carried, *nested]
+        )
+        for batch in read_batches(content, list(dict.fromkeys(stored))):
             if isinstance(batch, Unreadable):
-                yield from self._from_records([batch])
+                yield from self._from_records([self._source.with_columns(batch)])
                 row += 1
             else:
+                for name, path in nested.items():
+                    batch = batch.append_column(name, path.array(batch, self._source.columns[name]))
                 values = batch.select(needed).to_pylist()
                 records = [Record(row + index, None, fields) for index, fields in enumerate(values)]
                 yield self._batch(records, {name: batch[name] for name in self._carried})
@@ -99,7 +102,7 @@ class BatchReader:
         else:
             columns["id"] = self._conform(id_field, carried[id_field], self._collection.id_type)
         for name, type in self._collection.other_types.items():
-            column = carried[name] if name in self._member.others else pa.nulls(len(rows))
+            column = carried[self._others[name]] if name in self._others else pa.nulls(len(rows))
             columns[OTHER_PREFIX + name] = self._conform(name, column, type)
         for field in self._schema:
             if field.name not in columns:

@@ -8,10 +8,12 @@ import pyarrow as pa
 
 from tersely.errors import UsageError
 from tersely.pipelines.column_types import common_type, may_hold_text
+from tersely.pipelines.nested_fields import leaf_names
 from tersely.pipelines.progress import Progress
 from tersely.pipelines.source import Source, survey
 from tersely.records import find_field
 from tersely.records.files import Format
+from tersely.records.record import first_spellings, repeated_names
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,7 @@ class Collection:
     fields: Sequence[Field]
     id_type: pa.DataType | None
     other_types: dict[str, pa.DataType | None]
+    spellings: dict[str, str]  # for each file's name of another column, its name in `other_types`
 
     @property
     def stored_id_type(self) -> pa.DataType:
@@ -67,10 +70,11 @@ def open_collection(
 ) -> Collection:
     """Check every file's field names, so that a wrong one fails before any work is done."""
     expect = [field.input_name for field in fields]
+    named = [*filter(None, [options.id_field]), *(options.columns or ())]
     members = []
     for done, path in enumerate(paths):
         progress.update("Checking files", done, len(paths))
-        source = survey(path, expect, options.tsv_quoting, options.encoding)
+        source = survey(path, expect, options.tsv_quoting, options.encoding, named)
         if not source.size:
             progress.note(f"{source.name} is empty.")
         if source.header and source.header.line > 1:
@@ -83,19 +87,21 @@ def open_collection(
 
     id_types: list[pa.DataType | None] = []
     types: dict[str, list[pa.DataType | None]] = {}
+    distinct = {name for member in members for name in repeated_names(member.others)}
+    spellings = first_spellings((name for member in members for name in member.others), distinct)
     for member in members:
         if member.id_field is not None:
             id_types.append(member.source.columns[member.id_field])
         elif member.source.columns or member.source.format is Format.TEXT:
             id_types.append(pa.string())
         for name in member.others:
-            types.setdefault(name, []).append(member.source.columns[name])
+            types.setdefault(spellings[name], []).append(member.source.columns[name])
     id_type = common_type(id_types or [pa.string()])
     other_types = {name: common_type(found) for name, found in types.items()}
     for name, type in [(options.id_field or "id", id_type), *other_types.items()]:
         if type is None:
             progress.note(f"No one Parquet type holds every value of {name!r}, so they are stored as text.")
-    return Collection(members, fields, id_type, other_types)
+    return Collection(members, fields, id_type, other_types, spellings)
 
 
 def _member(source: Source, fields: Sequence[Field], options: ReadOptions) -> Member:
@@ -119,7 +125,7 @@ def _require(source: Source, wanted: str, option: str) -> str:
     found = find_field(wanted, source.columns)
     if found is None:
         raise UsageError(
-            f"{source.name} has no field {wanted!r}. Its fields are {_listed(list(source.columns))}. "
+            f"{source.name} has no field {wanted!r}. Its fields are {_listed(_field_names(source))}. "
             f"Name one with {option}."
         )
     return found
@@ -130,7 +136,7 @@ def _check_named_columns(members: list[Member], options: ReadOptions) -> None:
         raise UsageError(f"Text files have no field {options.id_field!r}. Leave id_field out.")
     for wanted in options.columns or ():
         if not any(find_field(wanted, member.source.columns) for member in members):
-            names = list(dict.fromkeys(name for member in members for name in member.source.columns))
+            names = list(dict.fromkeys(name for member in members for name in _field_names(member.source)))
             raise UsageError(f"No input has a column {wanted!r}. Choose among {_listed(names) or 'none'}.")
 
 
@@ -140,8 +146,13 @@ def _check_holds_text(members: list[Member], field: Field) -> None:
     if field.type == pa.string() and all(type is not None and not may_hold_text(type) for type in types):
         raise UsageError(
             f"The field {field.input_name!r} holds {types[0]}, not text. "
-            f"Name another with {field.name}_field. There are {_listed(list(members[0].source.columns))}."
+            f"Name another with {field.name}_field. There are {_listed(_field_names(members[0].source))}."
         )
+
+
+def _field_names(source: Source) -> list[str]:
+    leaves = (leaf for name, type in source.columns.items() for leaf in leaf_names(name, type))
+    return list(dict.fromkeys(leaves))
 
 
 def _listed(names: list[str], most: int = 40) -> str:

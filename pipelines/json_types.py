@@ -19,6 +19,7 @@ _SCALARS = {
     "long": pa.int64(),  # an integer that a float can't hold exactly
     "float": pa.float64(),
     "str": pa.string(),
+    "bytes": pa.binary(),  # in a list or map of a Parquet file
 }
 _WIDER = {frozenset({"int", "long"}): "long", frozenset({"int", "float"}): "float"}
 

@@ -1,6 +1,7 @@
 """A row of an input file: its fields, or the reason that it can't be read."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,6 +30,17 @@ class Unreadable:
 
 def fold(name: str) -> str:
     return name.strip().casefold()
+
+
+def repeated_names(names: Iterable[str]) -> set[str]:
+    """Folded, those that have more than one spelling among `names`."""
+    return {name for name, count in Counter(map(fold, names)).items() if count > 1}
+
+
+def first_spellings(names: Iterable[str], distinct: Collection[str]) -> dict[str, str]:
+    """For each name, the first that differs from it only in case or outer spaces, unless it is `distinct`."""
+    firsts: dict[str, str] = {}
+    return {name: name if fold(name) in distinct else firsts.setdefault(fold(name), name) for name in names}
 
 
 def find_field(wanted: str, names: Iterable[str]) -> str | None:
