@@ -10,11 +10,13 @@ def download() -> None:
     The files go into TERSELY_HOME, which is by default the user's cache folder.
     """
     from tersely.decoders import warm_up
+    from tersely.discourse import wordnet
     from tersely.home import home
     from tersely.methods import NAMES
     from tersely.syntax import spacy_model
 
     spacy_model.download()
+    wordnet.download()
     say("Compiling the decoders.")
     warm_up()
     # Proves that the models load, and compiles what each method has of its own.

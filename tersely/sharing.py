@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,6 +35,15 @@ class Offer:
     passage: int = 0
     required: bool = False
     has_words: bool = True
+    # For a method that shares in its own way: whose frontier it is, and what each row keeps and scores.
+    sentence: Sentence | None = None
+    masks: NDArray[np.bool_] = field(default_factory=lambda: np.zeros((0, 0), bool))
+    scores: NDArray[np.float64] = field(default_factory=lambda: np.zeros(0))
+
+    def narrow(self, rows: NDArray[np.int64]) -> "Offer":
+        """With only these rows."""
+        columns = ("costs", "values", "words", "penalties", "masks", "scores")
+        return replace(self, **{name: getattr(self, name)[rows] for name in columns})
 
 
 def make_offer(sentence: Sentence, proposal: Proposal, importance: NDArray[np.float64], extra: int) -> Offer:
@@ -46,7 +55,16 @@ def make_offer(sentence: Sentence, proposal: Proposal, importance: NDArray[np.fl
     words = frontier.masks[:, sentence.word_positions].sum(1)
     has_words = any(character.isalnum() for unit in sentence.units for character in unit.text)
     values = frontier.masks @ worth - charge
-    return Offer(frontier.costs + extra, values, words, frontier.penalties, has_words=has_words)
+    return Offer(
+        frontier.costs + extra,
+        values,
+        words,
+        frontier.penalties,
+        has_words=has_words,
+        sentence=sentence,
+        masks=frontier.masks,
+        scores=frontier.scores,
+    )
 
 
 def _fit_sentence(offer: Offer, limit: int, measure: Measure) -> int:
@@ -78,9 +96,9 @@ def share_budget(offers: Sequence[Offer], links: Iterable[Link], limit: int, mea
     floors = [_floor(offer, most_words) for offer in offers]
     for firsts in (floors, [0] * len(offers)):
         rows = _fill(offers, groups, firsts, limit, tolerance)
-        if not rows or not _passages(offers, rows):
+        if not rows or not kept_passages(offers, rows):
             continue
-        if _passages(offers, rows) == _passages(offers, firsts):
+        if kept_passages(offers, rows) == kept_passages(offers, firsts):
             return rows
         # Every passage keeps a sentence, if there is room.
         for starts, best in ((firsts, True), (firsts, False), ([0] * len(offers), False)):
@@ -100,7 +118,7 @@ def _floor(offer: Offer, most_words: int) -> int:
     return int(stumps[-1]) + 1 if len(stumps) else 0
 
 
-def _passages(offers: Sequence[Offer], rows: list[int]) -> set[int]:
+def kept_passages(offers: Sequence[Offer], rows: list[int]) -> set[int]:
     """Those that keep a word."""
     return {
         offer.passage for offer, row in zip(offers, rows, strict=True) if row != DROPPED and offer.has_words

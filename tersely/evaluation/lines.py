@@ -3,7 +3,7 @@
 from typing import BinaryIO
 
 from tersely.errors import InputError
-from tersely.records.decoding import decoded, is_unicode
+from tersely.records.decoding import decoded, is_unicode, wrong_encoding
 
 
 def read_lines(stream: BinaryIO) -> list[str]:
@@ -12,8 +12,7 @@ def read_lines(stream: BinaryIO) -> list[str]:
         lines = [line.replace("\ufeff", "").strip() for line in file]
     for number, line in enumerate(lines, 1):
         if not is_unicode(line) or "\0" in line:
-            fault = "has NUL bytes, as UTF-16 does" if is_unicode(line) else "is not valid UTF-8"
-            raise InputError(f"Line {number:,} {fault}. Save the file as UTF-8.")
+            raise InputError(wrong_encoding(stream, line, f"Line {number:,}"))
     return lines
 
 

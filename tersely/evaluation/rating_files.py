@@ -10,6 +10,7 @@ from tersely.errors import InputError, UsageError
 from tersely.evaluation.formats import to_csv
 from tersely.evaluation.rating_export import ASPECTS
 from tersely.records import Record, Unreadable, find_field
+from tersely.records.decoding import in_encoding
 from tersely.records.delimited import read_delimited, read_header
 from tersely.records.record import fold
 
@@ -86,7 +87,7 @@ def _records(name: str, content: bytes) -> Iterator[Record | Unreadable]:
         raise UsageError(f"Can't read {name} as a rating sheet. Save it as {', '.join(SUFFIXES)}.")
     is_sheet, found = False, []
     for table in _worksheets(content) if suffix == ".xlsx" else [content]:
-        stream = io.BytesIO(table)
+        stream = in_encoding(io.BytesIO(table), "utf-8", name)
         header = read_header(stream, "\t" if suffix == ".tsv" else ",", _COLUMNS, "csv")
         found += header.names if header else []
         if header and all(find_field(column, header.names) for column in _COLUMNS):

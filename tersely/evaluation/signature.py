@@ -46,6 +46,7 @@ def describe_system(system: System, length: str, outputs: Sequence[str]) -> Fiel
         if settings["method"] not in BASELINES or length.startswith("free")
         else None,
         "guards": "on" if settings["guards"] else "off",
+        "discourse": "on" if settings["discourse"] else None,
         **{f"option.{name}": value for name, value in settings["options"].items()},
         **{
             part.replace(" ", "-"): value[:_DIGITS] for part, value in system.compressor.fingerprint().items()

@@ -43,6 +43,7 @@ def make_systems(
     seed: int,
     language_model: str | None,
     options: Mapping[str, Any],
+    discourse: bool = False,
 ) -> list[System]:
     """Each method, model folder and file comes with its name in the tables."""
     names = [name for name, _ in (*methods, *models, *files)]
@@ -61,6 +62,7 @@ def make_systems(
             style=style,
             # Guards would lend a baseline some of the grammar that it is there to be without.
             guards=guards and method not in BASELINES,
+            discourse=own_options[name].pop("discourse", discourse),
             pretokenized=pretokenized,
             language_model=language_model if method in WITH_LANGUAGE_MODEL else None,
             spacy_model=spacy_model,
@@ -78,7 +80,8 @@ def make_systems(
 
 def _share_options(options: Mapping[str, Any], method_of: Mapping[str, str]) -> dict[str, dict[str, Any]]:
     """By system. `NAME` is for all whose method has that option, and `SYSTEM:NAME` overrides it for one."""
-    known = {system: check_options(method, None) for system, method in method_of.items()}
+    # Every method takes `discourse` here, so that one run can compare it with and without.
+    known = {system: [*check_options(method, None), "discourse"] for system, method in method_of.items()}
     shared: dict[str, dict[str, Any]] = {system: {} for system in method_of}
     for key in sorted(options, key=lambda key: ":" in key):
         system, colon, name = key.rpartition(":")

@@ -1,7 +1,7 @@
 """What every method gives: a sentence's best compression of each length, under its constraints."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -15,6 +15,7 @@ from tersely.syntax.sentence import Sentence
 
 if TYPE_CHECKING:
     from tersely.budget import Measure
+    from tersely.discourse.analysis import Discourse
     from tersely.document import Document, Selection
     from tersely.guards.links import Link
     from tersely.sharing import Offer
@@ -54,12 +55,19 @@ class Setup:
 class Method(ABC):
     """Built once a process, and shared by threads."""
 
+    reads_whole = False  # whether, with no budget, `allow` is to be asked for the document's length
+    discourses: Sequence["Discourse"] = ()  # those that `within` has analysed, so that it is done once
+
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
 
     def within(self, documents: Sequence["Document"]) -> "Method":
         """The method for these documents, which share a budget. One that reads context returns a copy."""
         return self
+
+    def constrain(self, sentence: Sentence, clauses: Sequence[Clause]) -> list[Clause]:
+        """The clauses in force: those given, and the method's own."""
+        return list(clauses)
 
     @abstractmethod
     def propose(
@@ -68,6 +76,10 @@ class Method(ABC):
 
     def weigh(self, sentences: Sequence[Sentence]) -> list[NDArray[np.float64]] | None:
         """Each unit's worth when a budget is shared. None leaves that to its importance in the document."""
+        return None
+
+    def allow(self, offers: Sequence["Offer"]) -> int | None:
+        """With no budget: the words that the whole document keeps. None leaves each sentence its own."""
         return None
 
     def share(
@@ -81,3 +93,7 @@ class Method(ABC):
     def revise(self, selections: Sequence["Selection"]) -> "Method | None":
         """Given what each document keeps, the method to run again, or None if that will do."""
         return None
+
+    def record(self, selections: Sequence["Selection"]) -> Mapping[Sentence, Sequence[str]]:
+        """Given what each document keeps in the end, more flags for some of its sentences."""
+        return {}

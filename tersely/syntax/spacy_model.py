@@ -1,13 +1,10 @@
 """Find spaCy's English pipeline, or fetch it once."""
 
-import asyncio
-import shutil
-import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
 
 from tersely.errors import ModelError, UsageError
+from tersely.fetching import fetch_once
 from tersely.home import home
 
 NAME = "en_core_web_sm"
@@ -31,39 +28,16 @@ def locate(name: str | None = None) -> Path:
 def download() -> Path:
     """Make sure that the small English pipeline is in `TERSELY_HOME`."""
     target = home() / f"{NAME}-{VERSION}"
-    if _pipeline_in(target):
-        return target
+    inside = Path("site-packages", NAME, target.name)
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=target.parent) as package:
-            # A thread of its own, because a notebook's thread already runs an event loop.
-            with ThreadPoolExecutor(1) as thread:
-                thread.submit(asyncio.run, asyncio.wait_for(_fetch(Path(package)), 600)).result()
-            unpacked = Path(package, "site-packages", NAME, target.name)
-            if not _pipeline_in(target):
-                shutil.rmtree(target, ignore_errors=True)
-                unpacked.rename(target)
+        fetch_once(f"spacy-model-{NAME} =={VERSION}", SHA256, target, _pipeline_in, lambda at: at / inside)
     except Exception as error:
-        # Another process may have finished the same download first.
-        if not _pipeline_in(target):
-            raise ModelError(
-                f"Couldn't fetch spaCy's {NAME} from conda-forge into {target.parent}: {error!r}. Run "
-                "`tersely download` on a machine with a network and copy its TERSELY_HOME here, or name a "
-                "pipeline that you have with spacy_model."
-            ) from error
+        raise ModelError(
+            f"Couldn't fetch spaCy's {NAME} from conda-forge into {target.parent}: {error!r}. Run "
+            "`tersely download` on a machine with a network and copy its TERSELY_HOME here, or name a "
+            "pipeline that you have with spacy_model."
+        ) from error
     return target
-
-
-async def _fetch(folder: Path) -> None:
-    # The pipeline isn't on PyPI.
-    from rattler import Client, Gateway
-    from rattler.package_streaming import download_and_extract
-
-    gateway = Gateway(cache_dir=folder / "index")
-    found = await gateway.query(["conda-forge"], ["noarch"], [f"spacy-model-{NAME} =={VERSION}"], False)
-    digest = bytes.fromhex(SHA256)
-    (url,) = {record.url for records in found for record in records if record.sha256 == digest}
-    await download_and_extract(Client(), url, folder, digest)
 
 
 def _installed(package: str) -> Path | None:
