@@ -1,8 +1,10 @@
 """The pipeline behind `tersely align`: workers mine each part, and the driver keeps the splits apart."""
 
+from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
+import numpy as np
 import pyarrow as pa
 
 from tersely.evaluation.formats import to_markdown
@@ -23,6 +25,7 @@ from tersely.schemas.mining import SPLITS, pairs_schema
 from tersely.transforms.align import AlignRows
 
 YIELD_PAGE = "yield.md"
+_NO_SPLIT = -1
 
 
 def align_collection(
@@ -50,7 +53,7 @@ def align_collection(
         }
         if splits is None:
             return Combined({}, dict(join_counts), summaries)
-        sizes = {f"pairs_{name}": sum(map(len, splits.select([name]))) for name in SPLITS}
+        sizes = {f"pairs_{name}": splits.count(name) for name in SPLITS}
         kept = sum(sizes.values())
         sizes |= {"pairs": kept, "pairs_in_two_splits": counts["pairs"] - kept}
         tables = {"pairs": splits.select(SPLITS)} | {name: splits.select([name]) for name in SPLITS}
@@ -70,26 +73,31 @@ def align_collection(
 
 
 class _Splits:
-    """Different articles share sentences, as wire stories do. Such a sentence stays in its first split."""
+    """Different articles share sentences, as wire stories do. Such a sentence stays in its first split.
+
+    It holds a byte for each pair, and while it is made, an 8-byte hash too.
+    """
 
     def __init__(self, read: ReadParts) -> None:
         self._read = read
-        self._homes: dict[int, str] = {}
+        hashes, numbers = array("Q"), array("b")
         for part in read("pairs"):
-            for key, split in _places(part):
-                self._homes[key] = min(self._homes.get(key, split), split, key=SPLITS.index)
+            hashes.extend(map(sentence_hash, part["text"].to_pylist()))
+            numbers.extend(map(SPLITS.index, part["split"].to_pylist()))
+        keys, self._splits = np.frombuffer(hashes, np.uint64), np.frombuffer(numbers, np.int8)
+        for number in range(len(SPLITS) - 1):
+            later = np.flatnonzero(self._splits > number)
+            self._splits[later[np.isin(keys[later], keys[self._splits == number])]] = _NO_SPLIT
+
+    def count(self, split: str) -> int:
+        return int(np.count_nonzero(self._splits == SPLITS.index(split)))
 
     def select(self, splits: Sequence[str]) -> Iterator[pa.Table]:
         """At least one piece, so that an empty split still has its columns."""
-        is_empty = True
+        wanted, start = np.isin(self._splits, [*map(SPLITS.index, splits)]), 0
         for part in self._read("pairs"):
-            wanted = [split in splits and self._homes[key] == split for key, split in _places(part)]
-            if any(wanted):
-                is_empty = False
-                yield part.filter(wanted)
-        if is_empty:
+            if (own := wanted[start : start + len(part)]).any():
+                yield part.filter(own)
+            start += len(part)
+        if not wanted.any():
             yield next(self._read("pairs")).schema.empty_table()
-
-
-def _places(part: pa.Table) -> Iterator[tuple[int, str]]:
-    return zip(map(sentence_hash, part["text"].to_pylist()), part["split"].to_pylist(), strict=True)

@@ -1,31 +1,32 @@
 """Articles with their abstracts, from one table or from separate files joined by id."""
 
-import hashlib
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import pyarrow as pa
 
 from tersely.errors import InputError, UsageError
 from tersely.mining.texts import as_texts
+from tersely.pipelines.abstract_index import AbstractIndex, open_abstract_index
 from tersely.pipelines.batches import BatchReader, part_schema
 from tersely.pipelines.collection import Collection, Field, ReadOptions, open_collection
 from tersely.pipelines.job import Feed
-from tersely.pipelines.parts import Part, cut_parts
+from tersely.pipelines.parts import Part, cut_parts, make_part
 from tersely.pipelines.progress import Progress
 from tersely.pipelines.source import survey
 from tersely.records import find_field
 from tersely.records.files import Format, find_format
 from tersely.transforms import storage
 from tersely.transforms.rows import FIELD_PREFIX
-from tersely.transforms.work_folder import encode_rows
 
 _TEXTS = pa.list_(pa.string())
 _ABSTRACT = FIELD_PREFIX + "abstract"
+_UNREADABLE_ROWS = 1_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,7 +87,7 @@ def _tell_apart(paths: Sequence[str], names: ArticleFields, error: UsageError) -
 
 
 class _Join:
-    """Abstracts are short, so the driver holds them all, and the articles stream past."""
+    """The driver indexes the abstracts, and the articles stream past."""
 
     def __init__(self, articles: Collection, abstracts: Collection, progress: Progress) -> None:
         self.counts = Counter(abstracts_without_article=0)
@@ -102,45 +103,37 @@ class _Join:
                 )
 
     def cut(self, job_key: bytes) -> Iterator[tuple[Part, bytes]]:
-        def named(table: pa.Table, weight: int) -> tuple[Part, bytes]:
-            content = encode_rows(table)
-            return Part(hashlib.sha256(job_key + content).hexdigest()[:32], len(table), weight), content
-
-        abstracts, unreadable = self._read_abstracts()
-        joined: set[str | None] = set()
-        example = None
-        for part, content in cut_parts(self._articles, job_key, self._progress):
-            table = pa.ipc.open_stream(content).read_all()
-            keys = [self._key(row) for row in table.select(["id", "file"]).to_pylist()]
-            joined.update(key for key in keys if key in abstracts)
-            example = example or keys[0]
-            column = pa.array([abstracts.get(key, []) for key in keys], _TEXTS)
-            yield named(table.append_column(_ABSTRACT, column), part.weight)
-        if abstracts and example and not joined:
-            raise InputError(
-                f"No article has the id of any abstract. An article's is {example!r}, and an abstract's is "
-                f"{next(iter(abstracts))!r}. Name the field that they share with id_field."
-            )
-        self.counts["abstracts_without_article"] = len(abstracts) - len(joined)
-        if unreadable:
+        with open_abstract_index() as abstracts:
             schema = part_schema(self._articles).append(pa.field(_ABSTRACT, _TEXTS))
-            yield named(pa.Table.from_pylist(unreadable, schema), 0)
+            unreadable = self._index_abstracts(abstracts)
+            while rows := list(islice(unreadable, _UNREADABLE_ROWS)):
+                yield make_part(pa.Table.from_pylist(rows, schema), job_key, 0)
+            example = None
+            for part, content in cut_parts(self._articles, job_key, self._progress):
+                table = pa.ipc.open_stream(content).read_all()
+                keys = [self._key(row) for row in table.select(["id", "file"]).to_pylist()]
+                example = example or keys[0]
+                column = pa.array(map(abstracts.join, keys), _TEXTS)
+                yield make_part(table.append_column(_ABSTRACT, column), job_key, part.weight)
+            if example and (other := abstracts.first_key()) and not abstracts.count_keys(joined=True):
+                raise InputError(
+                    f"No article has the id of any abstract. An article's is {example!r}, and an "
+                    f"abstract's is {other!r}. Name the field that they share with id_field."
+                )
+            self.counts["abstracts_without_article"] = abstracts.count_keys(joined=False)
 
-    def _read_abstracts(self) -> tuple[dict[str | None, list[str]], list[dict[str, Any]]]:
-        """Rows with one id are one abstract. An unreadable row keeps an id that fits the id column."""
-        abstracts: dict[str | None, list[str]] = {}
-        unreadable = []
+    def _index_abstracts(self, abstracts: AbstractIndex) -> Iterator[dict[str, Any]]:
+        """Rows with one id are one abstract. Yields the unreadable, with an id that fits the id column."""
         schema = part_schema(self._abstracts)
         for member in self._abstracts.members:
             for batch in BatchReader(self._abstracts, member, schema):
                 for row in batch.to_pylist():
-                    if row["reason"] is None and self._key(row) is None:
-                        row |= {"reason": "It has no id to join by.", "content": "\n".join(row[_ABSTRACT])}
                     if row["reason"] is None:
-                        abstracts.setdefault(self._key(row), []).extend(row[_ABSTRACT])
-                    else:
-                        unreadable.append(row | {"id": _cast(row["id"], self._articles.stored_id_type)})
-        return abstracts, unreadable
+                        if (key := self._key(row)) is not None:
+                            abstracts.add(key, row[_ABSTRACT])
+                            continue
+                        row |= {"reason": "It has no id to join by.", "content": "\n".join(row[_ABSTRACT])}
+                    yield row | {"id": _cast(row["id"], self._articles.stored_id_type)}
 
     def _key(self, row: dict[str, Any]) -> str | None:
         """Ids are compared as text, since CSV has no numbers. A text file's is its name, less the suffix."""
