@@ -35,6 +35,8 @@ def serve(control_address: str, worker_id: str, options: str, errors: Connection
     try:
         from apache_beam.runners.worker.sdk_worker_main import create_harness
 
+        from tersely.transforms.isolation import close_children
+
         environment = {
             "CONTROL_API_SERVICE_DESCRIPTOR": f'url: "{control_address}"',
             "PIPELINE_OPTIONS": options,
@@ -42,6 +44,7 @@ def serve(control_address: str, worker_id: str, options: str, errors: Connection
         }
         _, harness, _ = create_harness(environment)
         harness.run()
+        close_children()
     except Exception as error:
         errors.send(_describe(error))
     os._exit(0)  # All is written, and tearing the models down would only take time.

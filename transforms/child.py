@@ -91,7 +91,7 @@ def _start() -> "subprocess.Popen[bytes]":
 def _diagnose(status: int, taken: float, seconds: float) -> Exception:
     if taken >= seconds:
         return TimedOut(
-            f"It passed the time limit of {round(seconds, 2):,g} seconds. Raise --time-limit, or split it."
+            f"It passed the time limit of {round(seconds, 2):,g} s. Raise --time-limit, or split it."
         )
     names = {-number: number.name for number in signal.Signals}
     cause = names.get(status, f"exit status {status}")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
+from tersely.columns import result_columns
 from tersely.errors import InputError
 from tersely.result import Result
 from tersely.transforms.child import NOT_THE_TEXTS_FAULT
@@ -67,8 +68,7 @@ class CompressRows:
 
 
 def _documents(rows: Rows, results: list[Result], schema: pa.Schema) -> pa.Table:
-    attributes = ("source", "compressed", "spans", "source_words", "kept_words", "budget_met", "flags")
-    ours = [[getattr(result, name) for result in results] for name in attributes]
+    ours = [[result.source for result in results], *result_columns(results).values()]
     return pa.Table.from_arrays([rows.ids, *ours, *rows.others], schema=schema)
 
 

@@ -1,7 +1,7 @@
 """Keep one document from failing a run: find which one crashes or hangs, and reject it alone.
 
-A dead process doesn't say who killed it, so a document is blamed only by experiment. Its part failed, and then it
-failed alone, twice, the second time in a new process that had just worked on a sample. Nothing of this
+A dead process doesn't say who killed it, so a document is blamed only by experiment: its part failed, and
+then it failed alone, twice, the second time in a new process that had just worked on a sample. No attempt
 is stored, so a kill of the worker or the driver counts against no document.
 """
 
@@ -27,6 +27,12 @@ _idle: SimpleQueue[Child] = SimpleQueue()
 def check_time_limit(seconds: float) -> None:
     if not seconds > 0:
         raise UsageError(f"time_limit is {seconds}. It must be a number of seconds above 0.")
+
+
+def close_children() -> None:
+    """They would end with this process anyway, but then `time` and its like would miss what they used."""
+    while not _idle.empty():
+        _idle.get().close()
 
 
 class Isolated:

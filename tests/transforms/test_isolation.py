@@ -86,7 +86,7 @@ def log(tmp_path):
         ("allocate", "It ran out of memory.", "rows_crashed"),
         (
             "backtrack",
-            "It passed the time limit of 1 seconds. Raise --time-limit, or split it.",
+            "It passed the time limit of 1 s. Raise --time-limit, or split it.",
             "rows_timed_out",
         ),
         ("bug", "Processing it failed: IndexError('oops')", None),
