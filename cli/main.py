@@ -9,7 +9,19 @@ from typing import Annotated
 import typer
 
 import tersely
-from tersely.cli import align, compress, count, demo, download, evaluate, lm, questions, ratings, train
+from tersely.cli import (
+    align,
+    compress,
+    count,
+    demo,
+    download,
+    evaluate,
+    lm,
+    questions,
+    ratings,
+    subtitles,
+    train,
+)
 from tersely.cli.terminal import printable, report_error
 from tersely.errors import TerselyError, UsageError
 
@@ -21,6 +33,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(compress.compress)
+app.command()(subtitles.subtitles)
 app.command()(demo.demo)
 app.command()(download.download)
 app.command()(align.align)

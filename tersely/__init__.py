@@ -10,28 +10,41 @@ if TYPE_CHECKING:
     from tersely.compressor import Compressor, compress
     from tersely.errors import InputError, ModelError, TerselyError, UsageError
     from tersely.result import Result, SentenceResult
+    from tersely.subtitles.compression import Cue, Subtitles
+    from tersely.summaries.summarizer import Summarizer, summarize
+    from tersely.viewing.verdicts import Explanation
 
 __version__ = "0.1.0"
 __all__ = [
     "Compressor",
+    "Cue",
+    "Explanation",
     "InputError",
     "ModelError",
     "Result",
     "SentenceResult",
+    "Subtitles",
+    "Summarizer",
     "TerselyError",
     "UsageError",
     "compress",
+    "summarize",
 ]
 
 _MODULES = {
     "Compressor": "compressor",
+    "Cue": "subtitles.compression",
+    "Explanation": "viewing.verdicts",
     "InputError": "errors",
     "ModelError": "errors",
     "Result": "result",
     "SentenceResult": "result",
+    "Subtitles": "subtitles.compression",
+    "Summarizer": "summaries.summarizer",
     "TerselyError": "errors",
     "UsageError": "errors",
     "compress": "compressor",
+    "summarize": "summaries.summarizer",
 }
 
 

@@ -5,6 +5,8 @@ import re
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
+from dataclasses import asdict
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,12 +15,15 @@ from tersely import methods
 from tersely.budget import Budget, Measure
 from tersely.errors import InputError, UsageError
 from tersely.result import Result
+from tersely.subtitles import MAX_CPS
 from tersely.tokens import Tokenizer, find_tokenizer, token_measure, tokenizer_file
 
 if TYPE_CHECKING:
     from tersely.document import Document
     from tersely.methods.method import Method
+    from tersely.subtitles.compression import Subtitles
     from tersely.syntax.parser import Parser
+    from tersely.viewing.verdicts import Explanation
 
 MOST_CHARACTERS = 10_000_000
 _CHOICES = {"style": ("edit", "headline"), "markup": ("text", "markdown")}
@@ -57,6 +62,8 @@ class Compressor:
         spacy_model: The name or folder of the spaCy pipeline that parses.
         options: The method's own options.
     """
+
+    _command = "compress"  # in a manifest
 
     def __init__(
         self,
@@ -114,10 +121,11 @@ class Compressor:
         return self._settings
 
     def __setstate__(self, settings: dict[str, Any]) -> None:
-        Compressor.__init__(self, **settings)
+        type(self).__init__(self, **settings)
 
     def __repr__(self) -> str:
-        return f"Compressor({', '.join(f'{name}={value!r}' for name, value in self._settings.items())})"
+        settings = ", ".join(f"{name}={value!r}" for name, value in self._settings.items())
+        return f"{type(self).__name__}({settings})"
 
     def fingerprint(self) -> dict[str, str]:
         """A hash of each model that decides the output."""
@@ -133,11 +141,7 @@ class Compressor:
             from tersely.language_model import load_language_model
 
             hashes["language model"] = load_language_model(self._settings["language_model"]).fingerprint
-        if trees := self._settings["options"].get("trees"):
-            from tersely.trees.treebank import load_treebank
-
-            load_treebank(trees)  # a bad file must stop a job here, and not have each row rejected
-            hashes["trees"] = hashlib.sha256(Path(trees).read_bytes()).hexdigest()
+        hashes |= methods.fingerprint_options(self._settings["method"], self._settings["options"])
         if isinstance(tokenizer := self._settings["tokenizer"], str):
             hashes["tokenizer"] = hashlib.sha256(tokenizer_file(tokenizer).read_bytes()).hexdigest()
         return hashes | ({self._model.method: self._model.fingerprint} if self._model else {})
@@ -210,6 +214,51 @@ class Compressor:
         if (size := sum(map(len, texts))) > MOST_CHARACTERS:
             raise InputError(f"The passages have {size:,} characters, and the limit is {MOST_CHARACTERS:,}.")
         return self._compress(self._parse(texts), budget)
+
+    def compress_column(
+        self,
+        texts: Iterable[str | None],
+        *,
+        rate: float | None = None,
+        max_words: int | None = None,
+        max_chars: int | None = None,
+        max_tokens: int | None = None,
+        scope: str = "document",
+    ) -> dict[str, list[Any]]:
+        """New columns for a table, as `DataFrame.assign` and a batched `Dataset.map` take them."""
+        from tersely.columns import compress_column
+
+        _check_many(texts)
+        budget = Budget(
+            rate=rate, max_words=max_words, max_chars=max_chars, max_tokens=max_tokens, scope=scope
+        )
+        return compress_column(texts, partial(self.pipe, **asdict(budget)))
+
+    def compress_subtitles(self, content: str, *, max_cps: float = MAX_CPS) -> "Subtitles":
+        """Shorten the cues of an SRT or WebVTT file that have more than `max_cps` characters a second."""
+        from tersely.subtitles.compression import compress_subtitles
+
+        check_text(content)
+        return compress_subtitles(content, max_cps, lambda text: self._parse([text])[0], self._load()[1])
+
+    def explain(
+        self,
+        text: str,
+        *,
+        rate: float | None = None,
+        max_words: int | Sequence[int] | None = None,
+        max_chars: int | None = None,
+        max_tokens: int | None = None,
+        scope: str = "document",
+    ) -> "Explanation":
+        """Compress one text as `compress` does, and say why each word was kept or dropped."""
+        from tersely.viewing.explanation import explain
+
+        budget = Budget(
+            rate=rate, max_words=max_words, max_chars=max_chars, max_tokens=max_tokens, scope=scope
+        )
+        check_text(text)
+        return explain(self._parse([text])[0], self._load()[1], budget, self._measure(budget))
 
     def _compress_sentences(
         self, documents: Sequence[Sequence[str]], budgets: Sequence[Budget]
