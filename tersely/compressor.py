@@ -142,6 +142,10 @@ class Compressor:
 
             hashes["language model"] = load_language_model(self._settings["language_model"]).fingerprint
         hashes |= methods.fingerprint_options(self._settings["method"], self._settings["options"])
+        if self._settings["discourse"] or self._settings["method"] == "discourse-ilp":
+            from tersely.discourse.analysis import fingerprints
+
+            hashes |= fingerprints()
         if isinstance(tokenizer := self._settings["tokenizer"], str):
             hashes["tokenizer"] = hashlib.sha256(tokenizer_file(tokenizer).read_bytes()).hexdigest()
         return hashes | ({self._model.method: self._model.fingerprint} if self._model else {})
@@ -280,7 +284,7 @@ class Compressor:
                 names = ("style", "guards", "options", "language_model")
                 chosen = {name: self._settings[name] for name in names}
                 method = methods.build(self._settings["method"], Setup(model=self._model, **chosen))
-                if self._settings["discourse"]:
+                if self._settings["discourse"] and self._settings["method"] != "keep-all":
                     from tersely.discourse.in_context import InContext
 
                     method = InContext(method)
