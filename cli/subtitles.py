@@ -56,7 +56,7 @@ def subtitles(
         except InputError as error:
             raise InputError(f"{name}: {error}") from error
         _write(result.compressed, target)
-        _report(name, result, max_cps)
+        _report(name, result)
 
 
 def _targets(sources: list[Path | None], output: Path | None, overwrite: bool) -> list[Path | None]:
@@ -105,17 +105,12 @@ def _write(content: str, target: Path | None) -> None:
     draft.replace(target)
 
 
-def _report(name: str, result: "tersely.Subtitles", max_cps: float) -> None:
+def _report(name: str, result: "tersely.Subtitles") -> None:
     flagged = [(number, cue) for number, cue in enumerate(result.cues, 1) if not cue.budget_met]
     for number, cue in flagged:
         minutes, seconds = divmod(cue.start, 60)
-        speed = (
-            f"{cue.cps:.1f} characters a second" if cue.end > cue.start else "it doesn't end after it starts"
-        )
-        say(
-            f"Too fast: cue {number}, at {int(minutes // 60):02}:{int(minutes % 60):02}:{seconds:06.3f}: {speed}"
-        )
+        time = f"{minutes // 60:02.0f}:{minutes % 60:02.0f}:{seconds:06.3f}"
+        speed = f"{cue.cps:.1f} characters a second" if cue.end > cue.start else "it is shown for no time"
+        say(f"Too fast: cue {number}, at {time}: {speed}")
     shortened = sum(cue.compressed != cue.source for cue in result.cues)
-    say(
-        f"{name}: {len(result.cues):,} cues, {shortened:,} shortened, {len(flagged):,} still over {max_cps:g} characters a second."
-    )
+    say(f"{name}: {len(result.cues):,} cues, {shortened:,} shortened, {len(flagged):,} still too fast.")

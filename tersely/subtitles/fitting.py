@@ -1,8 +1,8 @@
 """Choose a compression of each sentence, so that every cue fits its own budget.
 
 A frontier has one measure of length, and a sentence may lie in several cues. So each sentence gives a pool of
-candidates, from frontiers that count different cues. Two sentences meet in one cue at most, and a Viterbi pass
-over the characters used in that cue picks the best candidates together.
+candidates, from frontiers that count different cues. Two sentences meet in one cue at most, and a Viterbi
+pass over the characters used in that cue picks the best candidates together.
 """
 
 from collections.abc import Iterator, Sequence

@@ -51,7 +51,7 @@ def test_pandas_keeps_its_index_and_nulls(compressor, expected, dtype, tmp_path)
 
     assert frame["compressed"].dropna().tolist() == expected
     assert frame["compressed"].isna().tolist() == [False, True, False]
-    assert [frame["text"].iloc[2][start:end] for start, end in frame["spans"].iloc[2]][0].startswith("Prices")
+    assert " ".join(TEXTS[1][start:end] for start, end in frame["spans"].iloc[2]).startswith("Prices rose")
 
 
 def test_a_datasets_flag_may_first_appear_in_a_later_batch(compressor, expected):
