@@ -2,11 +2,11 @@
 
 import glob
 from collections.abc import Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 
-from apache_beam.io.filesystems import FileSystems
-
 from tersely.errors import UsageError
+from tersely.pipelines.buckets import check_location as check_location
 from tersely.pipelines.progress import Progress
 from tersely.records.files import SUFFIXES, find_format, require_format
 from tersely.schemas.manifest import MANIFEST_NAME
@@ -29,24 +29,9 @@ def find_files(inputs: Sequence[str], output: str, progress: Progress) -> list[s
     return list(files.values())
 
 
-def check_location(path: str) -> None:
-    if not path:
-        raise UsageError("A path is empty. Check the variable that it came from.")
-    if storage.is_local(path):
-        return
-    try:
-        FileSystems.get_filesystem(path)
-    except ValueError as error:
-        scheme = path.partition("://")[0]
-        raise UsageError(
-            f"Beam has no file system for {scheme}:// here. Copy the files to a local folder, "
-            "or install Beam's extra for it, such as apache-beam[aws] or apache-beam[gcp]."
-        ) from error
-
-
 def _expand(given: str, progress: Progress) -> list[str]:
     local = storage.is_local(given)
-    is_pattern = any(mark in given for mark in "*?[") and not (local and Path(given).exists())
+    is_pattern = any(mark in given for mark in "*?[") and not _exists(given)
     if not is_pattern and storage.is_file(given):
         require_format(given)
         return [storage.join(given) if local else given]
@@ -63,7 +48,7 @@ def _expand(given: str, progress: Progress) -> list[str]:
         for match in glob.glob(given, recursive=True):  # noqa: PTH207 (pathlib takes no absolute pattern)
             found += _under(match) if Path(match).is_dir() else [storage.join(match)]
     else:
-        found = storage.match(given)
+        found = _visible(storage.match(given), given)
     if not found:
         raise UsageError(f"Found no files in {given}. Check the path.")
 
@@ -82,6 +67,24 @@ def _expand(given: str, progress: Progress) -> list[str]:
             f"Files of unknown format in {given} were skipped: {len(skipped)}, such as {skipped[0]}."
         )
     return [path for path in found if find_format(path) is not None]
+
+
+def _exists(path: str) -> bool:
+    if storage.is_local(path):
+        return Path(path).exists()
+    return storage.is_file(path) or any(storage.list_files(path))
+
+
+def _visible(matches: list[str], pattern: str) -> list[str]:
+    """As on a disk, a name that starts with a dot matches only where the pattern has the dot too."""
+    named = [name for name in pattern.split("/") if name.startswith(".")]
+    return [
+        path
+        for path in matches
+        if all(
+            any(fnmatchcase(name, one) for one in named) for name in path.split("/") if name.startswith(".")
+        )
+    ]
 
 
 def _under(folder: str) -> list[str]:

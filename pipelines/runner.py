@@ -1,32 +1,45 @@
 """Run a Beam pipeline on local worker processes, or on the runner that Beam's options name."""
 
 import os
+import re
+import signal
+import sys
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
+from contextlib import contextmanager
 
 import apache_beam as beam
 from apache_beam.io.filesystems import FileSystems
-from apache_beam.options.pipeline_options import DirectOptions, PipelineOptions, StandardOptions
-from apache_beam.runners.runner import create_runner
+from apache_beam.options.pipeline_options import DirectOptions, StandardOptions
+from apache_beam.runners.runner import PipelineResult
 
 from tersely.errors import TerselyError, UsageError
+from tersely.pipelines import beam_options, buckets
 from tersely.pipelines.local_workers import LocalWorkers
+from tersely.transforms.credentials import redact
+from tersely.transforms.isolation import TIME_LIMIT, check_time_limit
 
 # DirectRunner would try to download another engine, with no time-out. Both names get its Python engine.
 _LOCAL_RUNNERS = ("direct", "fnapi")
 _POLL_SECONDS = 0.2
+_REMOTE_REPORT_SECONDS = 2.0
+_PYTHON_ERROR = re.compile(r"^(?:\w+\.)*\w*Error: (.+?)(?: \[while running .*)?$", re.MULTILINE)
 
 
 class Runner:
-    """Making one checks the options, and hands them to Beam's file systems."""
+    """Making one checks the options and the cluster, and hands the options to Beam's file systems."""
 
-    def __init__(self, workers: int | None = None, beam_args: Sequence[str] = ()) -> None:
+    def __init__(
+        self, workers: int | None = None, beam_args: Sequence[str] = (), *, time_limit: float | None = None
+    ) -> None:
         if workers is not None and workers < 1:
             raise UsageError(f"workers is {workers}. It must be 1 or more.")
         self._workers = workers or _count_cores()
-        self._options = _parse(beam_args)
+        self.time_limit = TIME_LIMIT if time_limit is None else time_limit
+        check_time_limit(self.time_limit)
+        self._options, unknown = beam_options.parse(beam_args)
         name = self._options.view_as(StandardOptions).runner or "DirectRunner"
         kind = name.rpartition(".")[2].lower().removesuffix("runner")
         if kind == "dask":
@@ -34,36 +47,55 @@ class Runner:
         direct = self._options.view_as(DirectOptions)
         if direct.direct_num_workers != 1 or direct.direct_running_mode != "in_memory":
             raise UsageError("Tersely starts its own local workers. Set their number with --workers.")
-        try:
-            self._remote = None if kind in _LOCAL_RUNNERS else create_runner(name)
-        except (ValueError, ImportError, AttributeError) as error:
-            raise UsageError(f"Beam can't use the runner {name!r}: {error}") from error
         FileSystems.set_options(self._options)
+        self._remote = None
+        if kind in _LOCAL_RUNNERS:
+            beam_options.refuse_unknown(unknown)
+            beam_options.refuse_cluster_options(self._options)
+        else:
+            from tersely.pipelines.remote_runner import RemoteRunner
+
+            self._remote = RemoteRunner(name, beam_args)
+
+    def check(self, output: str, *, write: bool = True) -> None:
+        """That a result can go there from this runner. With `write`, an object is written and deleted."""
+        if self._remote is not None:
+            self._remote.check_output(output)
+        (buckets.check_writable if write else buckets.check_location)(output)
 
     def run(
         self, build: Callable[[beam.Pipeline], None], report: Callable[[], None], most_workers: int
-    ) -> None:
-        """Call `report` now and then, and once at the end. No local worker outlives the call."""
+    ) -> PipelineResult:
+        """Call `report` now and then, and once at the end. No local worker or job outlives the call."""
         if self._remote is not None:
-            _watch(self._pipeline(self._remote, build), report, lambda: None)
-            return
+            with _exit_on_sigterm():
+                submitted = self._remote.submit(build)
+                try:
+                    return _watch(lambda: submitted, report, lambda: None, _REMOTE_REPORT_SECONDS)
+                except BaseException:
+                    self._remote.cancel(submitted)
+                    raise
         self._options.view_as(DirectOptions).direct_num_workers = min(self._workers, most_workers)
         with LocalWorkers(self._options) as workers:
-            _watch(self._pipeline(workers.runner, build), report, workers.check)
-
-    def _pipeline(self, runner: beam.runners.PipelineRunner, build: Callable) -> beam.Pipeline:
-        pipeline = beam.Pipeline(runner, self._options)
-        build(pipeline)
-        return pipeline
+            pipeline = beam.Pipeline(workers.runner, self._options)
+            build(pipeline)
+            return _watch(pipeline.run, report, workers.check)
 
 
-def _watch(pipeline: beam.Pipeline, report: Callable[[], None], check: Callable[[], None]) -> None:
+def _watch(
+    start: Callable[[], PipelineResult],
+    report: Callable[[], None],
+    check: Callable[[], None],
+    pause: float = 0,
+) -> PipelineResult:
     """Beam waits for ever on a dead worker, so it gets a thread that can be left behind."""
-    outcome: Future[None] = Future()
+    outcome: Future[PipelineResult] = Future()
 
     def run() -> None:
         try:
-            outcome.set_result(pipeline.run().wait_until_finish())
+            result = start()
+            result.wait_until_finish()
+            outcome.set_result(result)
         except BaseException as error:
             outcome.set_exception(error)
 
@@ -71,31 +103,39 @@ def _watch(pipeline: beam.Pipeline, report: Callable[[], None], check: Callable[
     next_report = 0.0
     while not wait([outcome], _POLL_SECONDS).done:
         check()
-        if (start := time.monotonic()) >= next_report:
+        if (began := time.monotonic()) >= next_report:
             report()
             # A report lists the finished parts. However many there are, it gets a twentieth of a core.
-            next_report = start + 20 * (time.monotonic() - start)
+            # One that sat out an outage says nothing of its cost.
+            next_report = began + max(pause, min(20 * (time.monotonic() - began), 600))
     if error := outcome.exception():
         check()
-        raise TerselyError(f"The pipeline failed: {error}") from error
+        raise TerselyError(
+            f"The pipeline failed: {_describe(error)}\nThe same command continues from the finished parts."
+        ) from error
     report()
+    return outcome.result()
 
 
-def _parse(beam_args: Sequence[str]) -> PipelineOptions:
-    # Left to itself, Beam drops an option that it doesn't know.
-    options = PipelineOptions(list(beam_args))
-    known = PipelineOptions([]).get_all_options()
+def _describe(error: BaseException) -> str:
+    """A cluster reports a worker's error inside its traceback, and that inside Java's."""
+    text = str(error)
+    found = _PYTHON_ERROR.findall(text)
+    return redact(found[-1] if found else text.strip().partition("\n\tat ")[0])
+
+
+@contextmanager
+def _exit_on_sigterm() -> Iterator[None]:
+    """A scheduler stops a run this way. By default Python would end at once, and leave the job running."""
+    is_ours = threading.current_thread() is threading.main_thread()
+    if not is_ours or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
+        yield
+        return
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        unknown = options.get_all_options(retain_unknown_options=True).keys() - known.keys()
-    except SystemExit:
-        raise UsageError("Beam refused an option after --, for the reason above.") from None
-    if beam_args and not beam_args[0].startswith("--"):
-        raise UsageError(
-            f"What follows -- goes to Beam, but {beam_args[0]!r} is no option. Put it before --."
-        )
-    if unknown:
-        raise UsageError(f"Beam has no option --{min(unknown)}. Tersely's own options go before --.")
-    return options
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
 def _count_cores() -> int:
