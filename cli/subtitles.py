@@ -10,8 +10,8 @@ from typer import Argument, Option
 import tersely
 from tersely.cli import options
 from tersely.cli.terminal import printable, say
-from tersely.compressor import MOST_CHARACTERS
 from tersely.errors import InputError, UsageError
+from tersely.limits import MOST_CHARACTERS
 from tersely.records.decoding import UTF8, decoded, in_encoding, is_unicode, wrong_encoding
 from tersely.subtitles import MAX_CPS
 

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from tersely import methods
 from tersely.budget import Budget, Measure
 from tersely.errors import InputError, UsageError
+from tersely.limits import MOST_CHARACTERS
 from tersely.result import Result
 from tersely.subtitles import MAX_CPS
 from tersely.tokens import Tokenizer, find_tokenizer, token_measure, tokenizer_file
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
     from tersely.syntax.parser import Parser
     from tersely.viewing.verdicts import Explanation
 
-MOST_CHARACTERS = 10_000_000
 _CHOICES = {"style": ("edit", "headline"), "markup": ("text", "markdown")}
 _BATCH_CHARACTERS, _BATCH_TEXTS = 30_000, 256
 _LOADING = threading.Lock()
@@ -292,17 +292,10 @@ class Compressor:
             return self._loaded
 
     def _parse(self, texts: Sequence[str], one_sentence: bool = False) -> list["Document"]:
-        from tersely.document import Document
+        from tersely.reading import read_documents
 
-        guards, pretokenized = self._settings["guards"], self._settings["pretokenized"]
-        markup = self._settings["markup"]
-        parsed = self._load()[0].parse(
-            texts, pretokenized=pretokenized, one_sentence=one_sentence, markup=markup
-        )
-        documents = [
-            Document(text, sentences, guards, pretokenized, one_sentence, markup)
-            for text, sentences in zip(texts, parsed, strict=True)
-        ]
+        chosen = {name: self._settings[name] for name in ("guards", "pretokenized", "markup")}
+        documents = read_documents(self._load()[0], texts, one_sentence=one_sentence, **chosen)
         for document in documents:
             document.protect(self._patterns)
         return documents
@@ -376,6 +369,9 @@ def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
         except InputError:
             yield batch  # the texts before a bad one still get their results
             raise
+        if batch and len(text) >= _BATCH_CHARACTERS:  # it may yet be refused
+            yield batch
+            batch, size = [], 0
         batch.append(text)
         size += len(text)
         if size >= _BATCH_CHARACTERS or len(batch) >= _BATCH_TEXTS:
