@@ -11,6 +11,7 @@ import typer
 import tersely
 from tersely.cli import (
     align,
+    build,
     compress,
     count,
     demo,
@@ -41,6 +42,7 @@ app.command()(lm.lm)
 app.command()(count.count)
 app.command()(train.train)
 app.command()(evaluate.evaluate)
+app.command()(build.build)
 app.command()(questions.questions)
 app.add_typer(ratings.app, name="ratings")
 

@@ -9,8 +9,8 @@ import tersely
 
 TEXT = (
     "The old bridge, which the city built in 1910, will not open on Monday. Engineers (most of them local) "
-    'found "serious" cracks in two of its piers last week.\n\nDrivers must use the ferry for now. It runs every '
-    "hour from the northern quay, and costs $4.50 for a small car."
+    'found "serious" cracks in two of its piers last week.\n\nDrivers must use the ferry for now. It '
+    "runs every hour from the northern quay, and costs $4.50 for a small car."
 )
 
 

@@ -130,7 +130,7 @@ def test_what_is_no_subtitle_file_is_refused(compressor, content, message):
 
 def test_empty_backward_and_foreign_cues_stay_as_they_are(compressor):
     content = (
-        "1\n00:00:01,000 --> 00:00:02,000\n\n2\n00:00:05,000 --> 00:00:04,000\nThe very old man left early.\n\n"
+        "1\n00:00:01,000 --> 00:00:02,000\n\n2\n00:00:05,000 --> 00:00:04,000\nThe very old man left.\n\n"
         "3\n00:00:09,000 --> 00:00:10,000\n今天的天气非常好，我们一起去公园散步，然后回家吃饭吧。\n"
     )
 
@@ -141,9 +141,9 @@ def test_empty_backward_and_foreign_cues_stay_as_they_are(compressor):
 
 
 SPEECH = (
-    'The mayor, who was elected last year, said "we will not raise taxes" on Monday. Well, that was a <i>really '
-    "big</i> surprise to the people (most of them farmers) of the small town. They had expected, after the "
-    "long and very dry summer, a rise of 5 percent."
+    'The mayor, who was elected last year, said "we will not raise taxes" on Monday. Well, that was a '
+    "<i>really big</i> surprise to the people (most of them farmers) of the small town. They had expected, "
+    "after the long and very dry summer, a rise of 5 percent."
 ).split()
 
 
