@@ -12,8 +12,20 @@ from tersely.pipelines.result_folder import ResultFolder
 from tersely.transforms import storage
 from tersely.transforms.work_folder import encode_rows, table_file_name
 
-# Given a table's name, its parts, one at a time.
-ReadParts = Callable[[str], Iterator[pa.Table]]
+
+@dataclass(frozen=True)
+class ReadParts:
+    """Given a table's name, its parts, one at a time."""
+
+    folder: ResultFolder
+    files: list[str]
+
+    def __call__(self, table: str) -> Iterator[pa.Table]:
+        for path in self.paths(table):
+            yield pq.ParquetFile(pa.BufferReader(storage.read(path))).read()
+
+    def paths(self, table: str) -> Iterator[str]:
+        return (self.folder.stored_path(file) for file in self.files if file.startswith(f"{table}/"))
 
 
 @dataclass(frozen=True)
@@ -33,13 +45,7 @@ def combine_parts(
     combine: Combine, folder: ResultFolder, counts: dict[str, int], files: list[str]
 ) -> tuple[dict[str, int], list[str], dict[str, bytes]]:
     """The result's counts, table files and summaries. The parts stay as they are, so this can be repeated."""
-
-    def read(table: str) -> Iterator[pa.Table]:
-        for file in files:
-            if file.startswith(f"{table}/"):
-                yield pq.ParquetFile(pa.BufferReader(storage.read(folder.stored_path(file)))).read()
-
-    combined = combine(read, counts)
+    combined = combine(ReadParts(folder, files), counts)
     published = [file for file in files if file.partition("/")[0] not in combined.tables]
     for table, pieces in combined.tables.items():
         # Named by content and not by place, so that a piece keeps its name when those before it change.

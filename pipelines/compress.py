@@ -33,13 +33,14 @@ def compress_collection(
     runner: Runner,
     progress: Progress,
 ) -> Manifest:
+    folder.check(runner)
     paths = find_files(inputs, folder.path, progress)
     collection = open_collection(paths, [Field("text", text_field, pa.string(), as_text)], reading, progress)
     schemas = {"documents": documents_schema(collection.stored_id_type, collection.others)}
     if sentences:
         schemas["sentences"] = sentences_schema(collection.stored_id_type)
     layout = {"text_field": text_field, **asdict(reading), "sentences": sentences}
-    command = getattr(compressor, "command", "compress")
+    command = compressor._command
     job = Job(
         command=command,
         activity="Summarizing" if command == "summarize" else "Compressing",

@@ -43,7 +43,7 @@ from tersely.records import Unreadable
 from tersely.records.decoding import escape_bad_bytes
 from tersely.schemas.manifest import Manifest
 from tersely.schemas.tables import rejected_schema
-from tersely.transforms import storage
+from tersely.transforms import staging, storage
 from tersely.transforms.count_rules import PAIR_FIELDS, SHARDS, CountRules, SumRules
 from tersely.transforms.rows import FIELD_PREFIX
 from tersely.transforms.work_folder import WorkFolder, table_file_name
@@ -74,28 +74,28 @@ def count_pairs(
     runner: Runner,
     progress: Progress,
 ) -> Manifest:
+    folder.check(runner)
     paths = find_pair_files(inputs, "train", folder.path, progress)
     treebank = Treebank(trees)
-    parts: list[str] = []
     sentences = array("Q")
 
     def cut(key: bytes) -> Iterator[tuple[Part, bytes]]:
+        is_empty = True
         for rows in _read_parts(paths, treebank, tsv_quoting, encoding, progress, sentences):
-            table = pa.Table.from_pylist(rows, _PART_SCHEMA)
-            part, content = make_part(table, key, table.nbytes)
-            parts.append(part.name)
-            yield part, content
-        if not parts:
+            is_empty, table = False, pa.Table.from_pylist(rows, _PART_SCHEMA)
+            yield make_part(table, key, table.nbytes)
+        if is_empty:
             raise InputError("The input has no pair to count. Check that these are the right files.")
 
-    def combine(_: ReadParts, counts: dict[str, int]) -> Combined:
-        counted = (folder.stored_path(f"rules/{table_file_name(part)}") for part in parts)
+    def combine(read: ReadParts, counts: dict[str, int]) -> Combined:
         summary = Summary(
             asdict(markovization), {BOTH_STYLES: Counter({name: counts[name] for name in TALLY})}
         )
         names = ", ".join(escape_bad_bytes(storage.base_name(given.rstrip("/"))) for given in inputs)
         data = [{"file": names, "styles": ["edit", "headline"], "pairs": counts["rows_written"]}]
-        files = [*filter(storage.is_file, counted)]
+        files = list(read.paths("rules"))
+        if len(files) == 1 and not len(next(read("rules"))):  # what stands in for an empty table
+            files = []
         return _make_model(files, summary, data, sentences, folder, runner, progress)
 
     job = Job(
@@ -121,17 +121,16 @@ def merge_counts(
     progress: Progress,
 ) -> Manifest:
     """`options` are those of `Markovization` that the user gave. The folders must agree with them."""
+    folder.check(runner)
     for path in inputs:
         if not is_model(path):
             raise UsageError(f"{path} holds no counts, and other inputs do. Count it first, and then merge.")
-        if not storage.is_local(path):
-            raise UsageError(f"Counts are merged from local folders, and {path} is not one. Copy it first.")
         if storage.resolve(path) == storage.resolve(folder.path):
             raise UsageError(f"{path} is both an input and the output. Choose another output.")
     models = [
         one
         for path in dict.fromkeys(map(storage.resolve, inputs))
-        if (one := methods.find_model(METHOD, path))
+        if (one := methods.find_model(METHOD, staging.stage(path)))
     ]
     summaries = [read_summary(model) for model in models]
     given = {name: value for name, value in options.items() if value is not None}
@@ -148,7 +147,7 @@ def merge_counts(
             tallies[style].update(tally)
     # Reading a file checks its hash.
     files = [
-        (model.path / name).as_posix()
+        staging.as_given((model.path / name).as_posix())
         for model in models
         for name in model.files
         if name.endswith(".parquet") and model.read(name)

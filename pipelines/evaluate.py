@@ -40,8 +40,8 @@ def evaluate_pairs(
     progress: Progress,
 ) -> tuple[Manifest, Report]:
     """`corpora` gives the inputs of each test corpus. One that has no name is under None."""
-    rows: ScoredRows[Pair] = ScoredRows()
-    rows.encoding = encoding
+    folder.check(runner)
+    rows: ScoredRows[Pair] = ScoredRows(encoding=encoding)
     corpus_of: list[str | None] = []
     for corpus, inputs in corpora.items():
         if references:

@@ -1,5 +1,6 @@
 """Which parts an earlier run has finished."""
 
+import hashlib
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -22,6 +23,21 @@ class FinishedParts:
         self._same_rows = {name[:ROWS_DIGITS]: name for name in sorted(self._recorded)}
         self._records: dict[str, PartRecord] = {}
         self.fetch(self._recorded)
+
+    def current_name(self, part: str) -> str:
+        """Documents that ran out of time get another chance when they are allowed more.
+
+        That attempt has a name of its own, since a kept build may be using the files of the last.
+        """
+        record = self._records.get(part)
+        if record is None or not record.counts.get("rows_timed_out"):
+            return part
+        again = part[:ROWS_DIGITS] + hashlib.sha256(f"{part} {record.time_limit}".encode()).hexdigest()[:8]
+        if self._folder.shared:
+            self._folder.shared.used.add(part)
+        if again in self._recorded or (self._time_limit or inf) > (record.time_limit or inf):
+            return self.current_name(again)
+        return part
 
     def has(self, part: str) -> bool:
         """If not, the part has no record when this returns, so a worker will do it."""
@@ -54,14 +70,13 @@ class FinishedParts:
             record = self.record(part)
         except ValueError:  # cut short by a power failure
             return False
-        # Its slow documents get another chance when they are allowed more time.
-        if record.counts.get("rows_timed_out") and (self._time_limit or inf) > (record.time_limit or inf):
-            return False
         return self._stored.issuperset(part_files(part, record))
 
     def _adopt(self, earlier: str, part: str) -> bool:
         """Another file has brought a column, or taken one away. These rows only gain or lose its nulls."""
         record = self.record(earlier)
+        if record.counts.get("rows_timed_out"):
+            return False
         for name, file in zip(record.tables, part_files(earlier, record), strict=True):
             table = pq.ParquetFile(pa.BufferReader(storage.read(self._folder.stored_path(file)))).read()
             schema = self._schemas[name]

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -23,7 +23,7 @@ from tersely.pipelines.result_folder import ResultFolder
 from tersely.pipelines.runner import Runner
 from tersely.schemas.manifest import InputFile, Manifest
 from tersely.schemas.tables import rejected_schema
-from tersely.transforms import storage
+from tersely.transforms import staging, storage
 from tersely.transforms.process_parts import ProcessParts
 from tersely.transforms.rows import Output, Rows
 from tersely.transforms.work_folder import table_file_name
@@ -62,10 +62,11 @@ def run_job(
 
 
 def run_parts(job: Job, feed: Feed, folder: ResultFolder, runner: Runner, progress: Progress) -> Manifest:
-    key = json.dumps([job.command, job.settings, job.models, find_versions()], sort_keys=True).encode()
+    settings = staging.as_given(job.settings)
+    key = json.dumps([job.command, settings, job.models, find_versions()], sort_keys=True).encode()
     schemas = job.schemas | {"rejected": rejected_schema(feed.id_type)}
     with folder.held():
-        finished = FinishedParts(folder, schemas, getattr(runner, "time_limit", None))
+        finished = FinishedParts(folder, schemas, runner.time_limit)
         parts, unfinished = _plan(feed, key, finished, folder, progress)
         if unfinished:
             _process(job, parts, unfinished, folder, runner, progress)
@@ -96,8 +97,8 @@ def _plan(
 ) -> tuple[list[Part], list[Part]]:
     """All the parts, and those still to do, whose rows are now in the work folder."""
     parts, unfinished = [], []
-    for part, rows in feed.cut(key):
-        parts.append(part)
+    for cut, rows in feed.cut(key):
+        parts.append(part := replace(cut, name=finished.current_name(cut.name)))
         if not finished.has(part.name):
             storage.write(folder.work.rows_path(part.name), rows)
             unfinished.append(part)
@@ -125,7 +126,7 @@ def _process(
     total = sum(part.rows for part in parts)
 
     def build(pipeline: beam.Pipeline) -> None:
-        process = ProcessParts(folder.work, job.process, getattr(runner, "time_limit", None))
+        process = ProcessParts(folder.work, job.process, runner.time_limit)
         _ = pipeline | "Parts" >> beam.Create(names) | job.activity >> process
 
     def report() -> None:

@@ -54,6 +54,7 @@ def build_language_model(
     runner: Runner,
     progress: Progress,
 ) -> Manifest:
+    folder.check(runner)
     paths = find_files(inputs, folder.path, progress)
     reading = ReadOptions(columns=(), tsv_quoting=tsv_quoting, encoding=encoding)
     text = Field("text", text_field, pa.string(), as_text, divisible=True)

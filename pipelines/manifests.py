@@ -8,6 +8,7 @@ from typing import Any
 
 import tersely
 from tersely.schemas.manifest import InputFile, Manifest
+from tersely.transforms import staging
 
 _PACKAGES = ("apache-beam", "numba", "onnxruntime", "pyarrow", "spacy")
 
@@ -24,7 +25,7 @@ def make_manifest(
     return Manifest(
         command=command,
         created=datetime.now(UTC).replace(microsecond=0),
-        settings=dict(settings),
+        settings=staging.as_given(dict(settings)),
         versions=find_versions(),
         models=dict(models or {}),
         counts=dict(counts),

@@ -35,8 +35,8 @@ def evaluate_questions(
     runner: Runner,
     progress: Progress,
 ) -> tuple[Manifest, Report]:
-    rows: ScoredRows[Paragraph] = ScoredRows()
-    rows.encoding = encoding
+    folder.check(runner)
+    rows: ScoredRows[Paragraph] = ScoredRows(encoding=encoding)
     for path in find_files(inputs, folder.path, progress):
         rows.read(path, partial(read_paragraphs, name=path))
     given = rows.read_outputs(systems, "paragraphs")

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import re
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -11,12 +12,12 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from tersely.errors import TerselyError, UsageError
-from tersely.home import home
 from tersely.pipelines import shared_parts
 from tersely.pipelines.inputs import check_location
+from tersely.pipelines.runner import Runner
 from tersely.schemas.manifest import MANIFEST_FORMAT, MANIFEST_NAME, Manifest
 from tersely.schemas.tables import MODEL_TABLES, TABLE_NAMES
-from tersely.transforms import storage
+from tersely.transforms import staging, storage
 from tersely.transforms.work_folder import REQUESTS_AT_ONCE, WORK_FOLDER_NAME, WorkFolder, is_table_file
 
 
@@ -45,7 +46,12 @@ class ResultFolder:
             return self.shared.scratch
         if storage.is_local(self.path):
             return Path(self.work.path, "training")
-        return home() / "unfinished" / hashlib.sha256(self.work.path.encode()).hexdigest()[:32]
+        return staging.scratch_folder(self.path)
+
+    def check(self, runner: Runner) -> None:
+        """Call it before reading any input. A build has checked its whole output already."""
+        if not self.shared:
+            runner.check(self.path)
 
     @contextmanager
     def held(self) -> Iterator[None]:
@@ -108,14 +114,19 @@ class ResultFolder:
         for path, content in contents.items():
             if path not in replaced and storage.is_file(path) and storage.read(path) != content:
                 raise UsageError(f"{path} is in the way of the result. Move it, or choose another output.")
+        if manifest is not None:
+            contents[self._manifest_path] = manifest.model_dump_json(indent=2).encode() + b"\n"
+        # All is written before anything old goes, so a full disk can't cost the old result.
+        for path, content in contents.items():
+            storage.write(self._draft(path), content)
         if self.is_finished:
             # A rerun needs it to know the old summaries as ours.
             storage.write(self._old_manifest_path, storage.read(self._manifest_path))
             storage.delete(self._manifest_path)
         for path in filter(storage.is_file, replaced):
             storage.delete(path)
-        for path, content in contents.items():
-            storage.write(path, content)
+        for path in contents.keys() - {self._manifest_path}:
+            storage.move(self._draft(path), path)
         if self.shared:  # The other tables stay in the store, where later builds use them too.
             files = [file for file in files if file.partition("/")[0] in MODEL_TABLES]
         with ThreadPoolExecutor(1 if storage.is_local(self.path) else REQUESTS_AT_ONCE) as pool:
@@ -123,9 +134,7 @@ class ResultFolder:
         for file in self._table_files(self.path) - set(files):
             storage.delete(storage.join(self.path, file))
         if manifest is not None:
-            draft = storage.join(self._staged, MANIFEST_NAME)
-            storage.write(draft, manifest.model_dump_json(indent=2).encode() + b"\n")
-            storage.move(draft, self._manifest_path)
+            storage.move(self._draft(self._manifest_path), self._manifest_path)
         self.clear_work()
         if storage.is_local(self.path):
             for table in TABLE_NAMES:
@@ -143,6 +152,9 @@ class ResultFolder:
     @property
     def _old_manifest_path(self) -> str:
         return storage.join(self._staged, f"old-{MANIFEST_NAME}")
+
+    def _draft(self, path: str) -> str:
+        return storage.join(self._staged, f"new-{hashlib.sha256(os.fsencode(path)).hexdigest()[:32]}")
 
     def _move_in(self, file: str) -> None:
         storage.move(storage.join(self._staged, file), storage.join(self.path, file))

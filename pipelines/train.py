@@ -3,6 +3,7 @@
 import hashlib
 import shutil
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ from tersely.pairs.files import as_unreadable, read_pair_content
 from tersely.pairs.hashes import sentence_hash, write_hashes
 from tersely.pairs.labels import check_deletion
 from tersely.pairs.pair import Pair
+from tersely.pipelines.buckets import check_writable
 from tersely.pipelines.manifests import find_versions, make_manifest
 from tersely.pipelines.pair_inputs import find_pair_files
 from tersely.pipelines.progress import Progress
@@ -101,6 +103,8 @@ def train_model(
     encoding: str = "utf-8",
 ) -> tuple[Manifest, dict[str, float]]:
     """Returns the manifest, and the scores on `dev`."""
+    if not folder.shared:
+        check_writable(folder.path)
     train, options = methods.find_trainer(method, options)
     language_model = methods.find_language_model(method, language_model)
     reader = _Reader(folder.path, tsv_quoting, encoding, progress)
@@ -117,7 +121,8 @@ def train_model(
         read = [one.sha256 for one in reader.inputs], tsv_quoting, encoding
         shapes = [(corpus.styles, len(corpus.pairs)) for corpus in corpora]
         key = digest(parser_key, method, options, seed, read, shapes, [*map(_stamps, given)])
-        work = folder.scratch
+        # A trainer's checkpoints are good for one key. Parses are good for any.
+        work = folder.scratch / key
         work.mkdir(parents=True, exist_ok=True)
         try:
             run = TrainingRun(
@@ -125,15 +130,16 @@ def train_model(
                 dev=dev_pairs,
                 options=options,
                 seed=seed,
-                parser=RememberingParser(load_parser(locate(spacy_model)), work, parser_key),
+                parser=RememberingParser(load_parser(locate(spacy_model)), folder.scratch, parser_key),
                 work=work,
                 report=progress.update,
                 language_model=language_model,
             )
-            files, scores = _assemble(method, train_once(partial(train, run), work, key), run, spacy_model)
+            files, scores = _assemble(method, train_once(partial(train, run), work), run, spacy_model)
         finally:
-            if not any(work.iterdir()):
+            with suppress(OSError):  # Only empty folders can go.
                 work.rmdir()
+                folder.scratch.rmdir()
         rejected = pa.Table.from_pylist(reader.rejected, rejected_schema(pa.int64()))
         name = hashlib.sha256(encode_rows(rejected)).hexdigest()[:32]
         folder.work.write_table("rejected", name, rejected)
@@ -154,7 +160,7 @@ def train_model(
             files=[*tables, *files],
         )
         folder.publish(tables, manifest, files)
-        shutil.rmtree(work)
+        shutil.rmtree(folder.scratch)
     return manifest, scores
 
 

@@ -49,8 +49,8 @@ class _SentenceReader(pickle.Unpickler):
         raise pickle.UnpicklingError(name)
 
 
-def train_once(train: Callable[[], Trained], folder: Path, key: str) -> Trained:
-    path = folder / f"trained-{key}.zip"
+def train_once(train: Callable[[], Trained], folder: Path) -> Trained:
+    path = folder / "trained.zip"
     with suppress(FileNotFoundError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
         files = {name: archive.read(name) for name in archive.namelist()}
         record = json.loads(files.pop(_RECORD))

@@ -22,6 +22,9 @@ class InProcessRunner:
     def __init__(self):
         self.parts_given = []
 
+    def check(self, output):
+        pass
+
     def run(self, build, report, most_workers):
         self.parts_given.append(most_workers)
         with beam.Pipeline(FnApiRunner()) as pipeline:
@@ -40,7 +43,7 @@ class Notes(Progress):
 def first_word_compressor():
     # Defined here so that Beam pickles the class itself: it can't import a conftest.
     class FirstWord:
-        command = "compress"
+        _command = "compress"
         settings = {"method": "first-word"}  # noqa: RUF012
 
         def fingerprint(self):

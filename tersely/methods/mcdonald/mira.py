@@ -6,6 +6,7 @@ After each example, w moves as little as it can so that, for each of the k best 
 """
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from tersely.methods.mcdonald.losses import Loss, Parse
 K = 10
 # The constraints can contradict each other, so each may fall short at a cost of its square over this.
 SLACK = 1000.0
+_STEPS_TO_A_CHECKPOINT = 2000
 
 
 class Example(NamedTuple):
@@ -29,13 +31,22 @@ class Example(NamedTuple):
 
 
 def fit(
-    examples: Sequence[Example], loss: Loss, epochs: int, seed: int, report: Callable[[int, int], None]
+    examples: Sequence[Example],
+    loss: Loss,
+    epochs: int,
+    seed: int,
+    report: Callable[[int, int], None],
+    checkpoint: Path | None = None,
 ) -> Array:
+    """Continues from `checkpoint` where there is one, to the same result."""
     # The mean of w over all steps is w - sum(step * change) / steps, which needs only sparse updates.
-    weights, stamped = np.zeros(SLOTS), np.zeros(SLOTS)
+    weights, stamped, start = np.zeros(SLOTS), np.zeros(SLOTS), 0
+    if checkpoint and checkpoint.exists():
+        with np.load(checkpoint) as saved:
+            weights, stamped, start = saved["weights"], saved["stamped"], int(saved["steps"])
     chance = np.random.default_rng(seed)
     order = np.concatenate([chance.permutation(len(examples)) for _ in range(epochs)])
-    for step, number in enumerate(order):
+    for step, number in enumerate(order[start:], start):
         if step % 200 == 0:
             report(step, len(order))
         features, reference, parse = examples[number]
@@ -47,6 +58,11 @@ def fit(
         )
         weights[slots] += change
         stamped[slots] += step * change
+        if checkpoint and (step + 1) % _STEPS_TO_A_CHECKPOINT == 0:
+            np.savez(
+                draft := checkpoint.with_suffix(".new.npz"), weights=weights, stamped=stamped, steps=step + 1
+            )
+            draft.replace(checkpoint)
     return weights - stamped / len(order)
 
 

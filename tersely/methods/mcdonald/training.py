@@ -37,7 +37,7 @@ def train(run: TrainingRun) -> Trained:
         if not examples:
             raise InputError(f"No pair for {styles[0]} is a sentence with words deleted. Add some that are.")
         report = partial(run.report, f"Training {' and '.join(styles)}")
-        fitted = fit(examples, LOSSES[loss], epochs, run.seed, report)
+        fitted = fit(examples, LOSSES[loss], epochs, run.seed, report, run.work / f"{styles[0]}.npz")
         fitted[WORD_BONUS] = _word_bonus(fitted, corpora, language_model, run)
         weights |= dict.fromkeys(styles, fitted)
     record = {
