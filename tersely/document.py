@@ -14,8 +14,11 @@ from tersely.budget import Measure
 from tersely.constraints import Constraints
 from tersely.guards import guard
 from tersely.guards.links import Link, link_sentences
+from tersely.syntax.blocks import Verbatim
 from tersely.syntax.sentence import Sentence
 from tersely.syntax.units import Kind, Unit
+
+PASSED_THROUGH = "passed-through"
 
 # For each sentence, which of its units stay; None where it is dropped.
 Selection = list[list[bool] | None]
@@ -24,12 +27,15 @@ Selection = list[list[bool] | None]
 @dataclass(eq=False)
 class Document:
     text: str
-    sentences: list[Sentence]
+    sentences: list[Sentence]  # its English prose
     guards: bool
     pretokenized: bool
     one_sentence: bool = False
     markup: str = "text"
     protected: set[Unit] = field(default_factory=set)
+    verbatim: list[Verbatim] = field(default_factory=list)  # the rest of the text, in order
+    pinned: set[Unit] = field(default_factory=set)  # those of `protected` that markup or layout holds
+    references: dict[str, dict[str, str]] = field(default_factory=dict)  # Markdown's link definitions
 
     def protect(self, patterns: Sequence[re.Pattern[str]]) -> None:
         units = [unit for sentence in self.sentences for unit in sentence.units] if patterns else []
@@ -48,11 +54,30 @@ class Document:
         edges = [*(starts[:1] if self.one_sentence else starts), len(self.sentences)]
         return [range(start, end) for start, end in pairwise(edges)]
 
+    @cached_property
+    def paragraphs(self) -> list[range]:
+        """The sentences of each block."""
+        starts = [
+            index for index, sentence in enumerate(self.sentences) if sentence.starts_block or not index
+        ]
+        return [range(start, end) for start, end in pairwise([*starts, len(self.sentences)])]
+
+    @cached_property
+    def passed_through(self) -> list[Verbatim]:
+        return [part for part in self.verbatim if part.is_passed_through]
+
+    @cached_property
+    def introductions(self) -> set[int]:
+        """The sentences that lead into passed-through text, as "Never run this:" does."""
+        ends = [sentence.end for sentence in self.sentences] if self.passed_through else []
+        before = {bisect(ends, part.start) - 1 for part in self.passed_through} - {-1}
+        return {index for index in before if self.sentences[index].words[-1] == ":"}
+
     def constrain(self, sentence: Sentence) -> Constraints:
         constraints = Constraints()
         for at, unit in enumerate(sentence.units):
             if unit in self.protected:
-                constraints.keep(at, "protect")
+                constraints.keep(at, "markup" if unit in self.pinned else "protect")
             elif unit.kind is Kind.BULLET or not sentence.word_positions:
                 constraints.keep(at, "layout")
         for at in sentence.closing_marks:
@@ -74,13 +99,15 @@ class Document:
             if len(whole) > 1 and self.sentences[whole[-1]].closing_marks:
                 yield from ((piece, whole[-1]) for piece in whole[:-1])
         if self.guards:
-            yield from link_sentences(self.sentences, self.text)
+            # What such a sentence introduces is not the next sentence.
+            done = {index for index in self.introductions if not self.sentences[index].pairs}
+            yield from (link for link in link_sentences(self.sentences, self.text) if link[0] not in done)
 
 
 def unit_costs(sentence: Sentence, measure: Measure) -> NDArray[np.int64]:
     """About what each unit adds to the rendered text. A word pays for the space before it, or its opener."""
     pieces = (
-        unit.text if unit.kind is not Kind.WORD and _is_attached(unit) else f" {unit.text}"
+        unit.written if unit.kind is not Kind.WORD and _is_attached(unit) else f" {unit.written}"
         for unit in sentence.units
     )
     return np.fromiter(map(measure.added, pieces), np.int64, len(sentence))

@@ -1,6 +1,7 @@
 """From kept units to spans and text."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -10,6 +11,8 @@ from tersely.syntax.blocks import LINE_END
 from tersely.syntax.units import Kind, Unit
 
 _PLAIN_WORD = re.compile(r"[^\W\d_]+(?:['’-][^\W\d_]+)*")
+_BLANK = re.compile(r"\s*")
+_MARKDOWN_BLANK = re.compile(r"[^\S\r\n]*(?:[\r\n][\s>]*)?")  # a quote's lines each start with its mark
 _PAUSES = (Kind.SEPARATOR, Kind.STOP)
 
 # For each sentence that users see, its kept units.
@@ -51,7 +54,7 @@ def _doubles_full_stop(units: list[Unit], successors: dict[Unit | None, Unit | N
     """An abbreviation's full stop also closes its sentence."""
     return (
         len(units) > 1
-        and units[-1].text == units[-2].text[-1] == "."
+        and units[-1].text == units[-2].written[-1] == "."
         and successors[units[-2]] is not units[-1]
     )
 
@@ -99,37 +102,98 @@ def _is_stray(
     return new_after and ends
 
 
-def spans_of(text: str, units: list[Unit]) -> list[Span]:
+def spans_of(document: Document, units: list[Unit]) -> list[Span]:
     """Units that only white space parts are one span."""
     spans: list[Span] = []
     for unit in units:
-        if spans and _adjacent(text, spans[-1][1], unit.start):
+        if spans and _adjacent(document, spans[-1][1], unit.start):
             spans[-1] = (spans[-1][0], unit.end)
         else:
             spans.append((unit.start, unit.end))
     return spans
 
 
-def _adjacent(text: str, end: int, start: int) -> bool:
-    return end == start or text[end:start].isspace()
+def add_verbatim(document: Document, spans: list[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for start, end in sorted([*spans, *((part.start, part.end) for part in document.verbatim)]):
+        if merged and (start <= merged[-1][1] or _adjacent(document, merged[-1][1], start)):
+            merged[-1] = (merged[-1][0], max(merged[-1][1], end))
+        else:
+            merged.append((start, end))
+    return merged
+
+
+def _adjacent(document: Document, end: int, start: int) -> bool:
+    blank = _MARKDOWN_BLANK if document.markup == "markdown" else _BLANK
+    return end == start or blank.fullmatch(document.text, end, start) is not None
 
 
 def render(document: Document, kept: Kept) -> str:
+    if document.markup == "markdown":
+        return _render_markdown(document, kept)
+    text = document.text
+    # What stays, in order: a sentence by its number, or a verbatim part as None.
+    parts: list[tuple[int, int, int | None]] = [
+        (own[0].start, own[-1].end, at) for at, own in enumerate(kept) if own
+    ]
+    if document.verbatim:
+        parts = sorted([*parts, *((part.start, part.end, None) for part in document.verbatim)])
     pieces: list[str] = []
-    previous: int | None = None
-    for index, units in enumerate(kept):
-        if not units:
-            continue
+    done, previous = 0, None
+    for start, end, index in parts:
         if document.pretokenized:
-            start = 0 if previous is None else kept[previous][-1].end
-            pieces.append("\n" * _line_ends(document.text[start : units[0].start]))
-        elif previous is not None:
+            pieces.append("\n" * _line_ends(text[done:start]))
+        elif index is not None and previous is not None:
             pieces.append(_break(document, previous, index))
-        pieces.append(render_sentence(document, document.wholes[index], units))
-        previous = index
-    if document.pretokenized and previous is not None:
-        pieces.append("\n" * _line_ends(document.text[kept[previous][-1].end :]))
+        elif pieces or index is None:
+            pieces.append(_verbatim_break(text, done if pieces else None, start, index is None))
+        if index is None:
+            pieces.append(text[start:end])
+        else:
+            pieces.append(render_sentence(document, document.wholes[index], kept[index]))
+        done, previous = end, index
+    if document.pretokenized and parts:
+        pieces.append("\n" * _line_ends(text[done:]))
     return "".join(pieces)
+
+
+def _verbatim_break(text: str, end: int | None, start: int, indents: bool) -> str:
+    """Beside verbatim text: the source's own line ends, and the indentation of a listing's first line."""
+    between = text[end or 0 : start]
+    if end is not None and between.isspace():
+        return between
+    before = between[len(between.rstrip()) :]
+    margin = LINE_END.split(before)[-1] if indents else ""
+    if end is None:
+        return margin
+    gaps = (LINE_END.findall(gap) for gap in (before, between[: len(between) - len(between.lstrip())]))
+    return "".join(max(gaps, key=len)) + margin
+
+
+def _render_markdown(document: Document, kept: Kept) -> str:
+    """Only the text of paragraphs is replaced."""
+    pieces: list[str] = []
+    done = 0
+    for paragraph, rendered in zip(document.paragraphs, render_paragraphs(document, kept), strict=True):
+        pieces += [document.text[done : document.sentences[paragraph[0]].start], rendered]
+        done = document.sentences[paragraph[-1]].end
+    return "".join([*pieces, document.text[done:]])
+
+
+def render_paragraphs(document: Document, kept: Kept) -> Iterator[str]:
+    """Each paragraph of Markdown. Where nothing was deleted, its line ends and spaces stay."""
+    firsts = [whole.start for whole in document.wholes]
+    for paragraph in document.paragraphs:
+        pieces: list[str] = []
+        end = 0
+        for index in range(bisect(firsts, paragraph.start) - 1, bisect(firsts, paragraph[-1])):
+            if units := kept[index]:
+                if pieces:
+                    start = units[0].start
+                    pieces.append(document.text[end:start] if _adjacent(document, end, start) else " ")
+                pieces.append(render_sentence(document, document.wholes[index], units))
+                end = units[-1].end
+        yield "".join(pieces)
 
 
 def _line_ends(text: str) -> int:
@@ -149,7 +213,7 @@ def _break(document: Document, left: int, right: int) -> str:
 
 
 def render_sentence(document: Document, whole: range, units: list[Unit]) -> str:
-    words = [unit.text for unit in units]
+    words = [unit.written for unit in units]
     if not document.pretokenized:
         _capitalize(document, whole, units, words)
     return "".join(_interleave(document, units, words))
@@ -158,10 +222,12 @@ def render_sentence(document: Document, whole: range, units: list[Unit]) -> str:
 def _interleave(document: Document, units: list[Unit], words: list[str]) -> Iterator[str]:
     yield words[0]
     for (left, right), word in zip(pairwise(units), words[1:], strict=True):
-        if _adjacent(document.text, left.end, right.start):
+        if _adjacent(document, left.end, right.start):
             gap = document.text[left.end : right.start]
-            verbatim = gap in ("", "\u00a0", "\u202f") or (
-                left in document.protected and right in document.protected
+            verbatim = (
+                gap in ("", " ", "\u00a0", "\u202f")
+                or document.markup == "markdown"
+                or (left in document.protected and right in document.protected)
             )
             yield gap if verbatim else " "
         else:

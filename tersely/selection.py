@@ -2,31 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
-from typing import NamedTuple
+from functools import lru_cache, partial
 
-from tersely import importance
 from tersely.budget import Budget, Measure
 from tersely.decoders.knapsack import DROPPED
-from tersely.document import Document, Selection, unit_costs
-from tersely.methods.baselines import KeepAll
-from tersely.methods.method import Choice, Method, Proposal
-from tersely.rendering import Kept, render, render_sentence, spans_of, tidy
-from tersely.result import Result, SentenceResult
-from tersely.sharing import Offer, make_offer, share_budget
-from tersely.syntax.sentence import Sentence
+from tersely.document import Document
+from tersely.methods.method import Choice, Method
+from tersely.offers import Chooser, choose, cost, gather, hold_paragraphs, propose
+from tersely.outcome import Choices, Outcome, add_flags, masks, outcome_of
+from tersely.rendering import render_sentence, tidy
+from tersely.sharing import Offer, share_budget
+
+__all__ = ["Outcome", "compress_documents"]
 
 _RECOUNTS = 4
-# The importance of an average word in a news article. Dividing by it puts charges on a scale of words.
-_TYPICAL_IMPORTANCE = 0.06
-
-# For each sentence; None where it is dropped.
-Choices = list[Choice | None]
-
-
-class Outcome(NamedTuple):
-    result: Result
-    selection: Selection
 
 
 def compress_documents(
@@ -36,81 +25,73 @@ def compress_documents(
     method = method.within(documents)
     while True:
         outcomes = _meet_budget(documents, method, budget, measure)
-        revised = method.revise([outcome.selection for outcome in outcomes])
+        selections = [outcome.selection for outcome in outcomes]
+        revised = method.revise(selections)
         if revised is None:
-            return outcomes
+            break
         method = revised
+    if flags := method.record(selections):
+        return [add_flags(*pair, flags) for pair in zip(documents, outcomes, strict=True)]
+    return outcomes
 
 
 def _meet_budget(
     documents: Sequence[Document], method: Method, budget: Budget, measure: Measure
 ) -> list[Outcome]:
     if budget.is_free:
-        return [_outcome(document, _preferred(document, method), True) for document in documents]
+        return [outcome_of(document, _preferred(document, method, budget), True) for document in documents]
     if budget.scope == "document":
         return _share_over_documents(documents, method, budget, measure)
-    sizes = [measure.count(_source(document, whole)) for document in documents for whole in document.wholes]
-    limits = iter(budget.limits(sizes))
-    return [
-        _each_sentence(document, method, measure, [next(limits) for _ in document.wholes])
+    # A passed-through paragraph has a budget too, since it is an entry of the result's sentences.
+    entries = [
+        sorted(
+            [
+                *(
+                    (document.sentences[own[0]].start, document.sentences[own[-1]].end)
+                    for own in document.wholes
+                ),
+                *((part.start, part.end) for part in document.passed_through),
+            ]
+        )
         for document in documents
     ]
+    sizes = [
+        measure.count(document.text[start:end])
+        for document, own in zip(documents, entries, strict=True)
+        for start, end in own
+    ]
+    limits = zip(sizes, budget.limits(sizes), strict=True)
+    outcomes = []
+    for document, own in zip(documents, entries, strict=True):
+        over = {start: limit for (start, _), (size, limit) in zip(own, limits, strict=False) if size > limit}
+        outcomes.append(_each_sentence(document, method, measure, over))
+    return outcomes
 
 
-def _propose(document: Document, sentence: Sentence, method: Method, measure: Measure) -> Proposal:
-    return method.propose(sentence, document.constrain(sentence), unit_costs(sentence, measure))
-
-
-def _preferred(document: Document, method: Method) -> Choices:
-    proposals = (_propose(document, sentence, method, Measure.WORDS) for sentence in document.sentences)
-    return [proposal.choose(None) for proposal in proposals]
+def _preferred(document: Document, method: Method, budget: Budget) -> Choices:
+    indices = range(len(document.sentences))
+    if not (method.reads_whole and budget.scope == "document" and len(document.wholes) > 1):
+        return [proposal.choose(None) for proposal in propose(document, indices, method, Measure.WORDS)]
+    choosers, offers = gather(document, indices, method, Measure.WORDS)
+    if (allowance := method.allow(offers)) is None:
+        return [chooser(None) for chooser in choosers]
+    offers = hold_paragraphs(document, offers)
+    return choose(choosers, method.share(offers, list(document.links()), allowance, Measure.WORDS))
 
 
 def _everything(document: Document) -> Choices:
     return [Choice([True] * len(sentence)) for sentence in document.sentences]
 
 
-def _source(document: Document, whole: range) -> str:
-    return document.text[document.sentences[whole[0]].start : document.sentences[whole[-1]].end]
-
-
-def _offers(
-    document: Document, indices: range, method: Method, measure: Measure
-) -> tuple[list[Proposal], list[Offer]]:
-    sentences = document.sentences[indices.start : indices.stop]
-    proposals = [_propose(document, sentence, method, measure) for sentence in sentences]
-    weights = method.weigh(sentences) if sentences else []
-    if weights is None:
-        weights = [own / _TYPICAL_IMPORTANCE for own in importance.weigh(sentences)]
-    offers = []
-    blank_line = max(measure.added("\n\nA") - measure.added(" A"), 0)  # the first word pays for a space
-    for sentence, proposal, own in zip(sentences, proposals, weights, strict=True):
-        extra = blank_line if sentence.starts_block and sentence is not sentences[0] else 0
-        required = not document.protected.isdisjoint(sentence.units)
-        offers.append(replace(make_offer(sentence, proposal, own, extra), required=required))
-    return proposals, offers
-
-
-def _choose(proposals: Sequence[Proposal], rows: Sequence[int]) -> Choices:
-    return [
-        None if row == DROPPED else proposal.choose(row)
-        for proposal, row in zip(proposals, rows, strict=True)
-    ]
-
-
-def _masks(choices: Choices) -> Selection:
-    return [choice.keep if choice else None for choice in choices]
-
-
-def _flags(choices: Choices) -> list[str]:
-    return sorted({flag for choice in choices if choice for flag in choice.flags})
-
-
 def _recount(
-    offers: list[Offer], share: Callable[[int], list[int]], limit: int, count: Callable[[list[int]], int]
+    offers: list[Offer],
+    share: Callable[[int], list[int]],
+    limit: int,
+    count: Callable[[list[int]], int],
+    spent: int = 0,
 ) -> list[int]:
     """Costs only estimate the rendered length. Move the allowance by their error, until the text fits."""
-    allowance = limit
+    allowance = max(limit - spent, 0)
     tried: set[int] = set()
     sizes: list[tuple[int, list[int]]] = []
     while allowance not in tried and (len(tried) < _RECOUNTS or min(sizes)[0] > limit):
@@ -118,9 +99,7 @@ def _recount(
         rows = share(allowance)
         size = count(rows)
         sizes.append((size, rows))
-        estimate = sum(
-            int(offer.costs[row]) for offer, row in zip(offers, rows, strict=True) if row != DROPPED
-        )
+        estimate = cost(offers, rows)
         if size <= limit:
             allowance = allowance if size == limit else limit + estimate - size
         else:
@@ -136,85 +115,82 @@ def _share_over_documents(
 ) -> list[Outcome]:
     size = sum(measure.count(document.text) for document in documents)
     (limit,) = budget.limits([size])
-    if size <= limit or isinstance(method, KeepAll) or not any(document.sentences for document in documents):
-        met = sum(measure.count(document.text) for document in documents if document.sentences) <= limit
-        return [_outcome(document, _everything(document), met) for document in documents]
+    if size <= limit or method.keeps_everything or not any(document.sentences for document in documents):
+        texts = (document.text for document in documents if document.sentences or document.verbatim)
+        met = sum(map(measure.count, texts)) <= limit
+        return [outcome_of(document, _everything(document), met) for document in documents]
 
-    proposals: list[Proposal] = []
+    choosers: list[Chooser] = []
     offers: list[Offer] = []
     links, parts = [], []
     for passage, document in enumerate(documents):
-        own_proposals, own_offers = _offers(document, range(len(document.sentences)), method, measure)
+        own_choosers, own_offers = gather(document, range(len(document.sentences)), method, measure)
         links += [(needing + len(offers), needed + len(offers)) for needing, needed in document.links()]
         parts.append(slice(len(offers), len(offers) + len(own_offers)))
-        proposals += own_proposals
+        choosers += own_choosers
         offers += [replace(offer, passage=passage) for offer in own_offers]
 
-    outcomes: dict[tuple[int, ...], list[Outcome]] = {}
+    def hold(shortest: bool) -> list[Offer]:
+        pairs = zip(documents, parts, strict=True)
+        return [
+            offer
+            for document, part in pairs
+            for offer in hold_paragraphs(document, offers[part], shortest=shortest)
+        ]
 
-    def count(rows: list[int]) -> int:
-        if tuple(rows) not in outcomes:
-            outcomes[tuple(rows)] = [
-                _outcome(document, _choose(proposals[part], rows[part]), True, verbatim=False)
-                for document, part in zip(documents, parts, strict=True)
-            ]
-        return sum(measure.count(outcome.result.compressed) for outcome in outcomes[tuple(rows)])
+    def share(allowance: int) -> list[int]:
+        rows = method.share(hold(False), links, allowance, measure)
+        if documents[0].markup == "markdown" and cost(offers, rows) > allowance:
+            return method.share(hold(True), links, allowance, measure)
+        return rows
 
-    rows = _recount(offers, lambda allowance: method.share(offers, links, allowance, measure), limit, count)
-    met = count(rows) <= limit
-    return [
-        Outcome(replace(result, budget_met=met), selection) for result, selection in outcomes[tuple(rows)]
-    ]
+    # Only the latest is kept, since a long document's takes much memory.
+    @lru_cache(maxsize=1)
+    def render(rows: tuple[int, ...]) -> tuple[list[Outcome], int]:
+        outcomes = [
+            outcome_of(document, choose(choosers[part], rows[part]), True, verbatim=False)
+            for document, part in zip(documents, parts, strict=True)
+        ]
+        return outcomes, sum(measure.count(outcome.result.compressed) for outcome in outcomes)
+
+    verbatim = [document.text[start:end] for document in documents for start, end, _ in document.verbatim]
+    spent = measure.count("\n\n".join(verbatim)) if verbatim else 0
+    outcomes, size = render(tuple(_recount(offers, share, limit, lambda rows: render(tuple(rows))[1], spent)))
+    may_go = documents[0].markup == "text" and not any(offer.required for offer in offers)
+    if size > limit and may_go and any(character.isalnum() for part in verbatim for character in part):
+        # What passes through may fill the budget by itself.
+        bare, bare_size = render((DROPPED,) * len(offers))
+        if bare_size <= limit:
+            outcomes, size = bare, bare_size
+    return [Outcome(replace(result, budget_met=size <= limit), selection) for result, selection in outcomes]
 
 
-def _each_sentence(document: Document, method: Method, measure: Measure, limits: list[int]) -> Outcome:
-    choices, met, verbatim = _everything(document), True, True
-    for whole, limit in zip(document.wholes, limits, strict=True):
-        if measure.count(_source(document, whole)) > limit:
-            verbatim = False  # white space alone may have put it over
+def _each_sentence(document: Document, method: Method, measure: Measure, over: dict[int, int]) -> Outcome:
+    """`over` has the limit of each sentence that is too long, by where it starts."""
+    choices, met = _everything(document), not any(part.start in over for part in document.passed_through)
+    for whole in document.wholes:
+        if (limit := over.get(document.sentences[whole[0]].start)) is not None:
             met &= _shorten(document, whole, choices, method, measure, limit) <= limit
-    return _outcome(document, choices, met, verbatim)
+    # White space alone may have put a sentence over.
+    result, selection = outcome_of(document, choices, met, verbatim=not over)
+    return Outcome(replace(result, budget_met=met and selection == masks(choices)), selection)
 
 
 def _shorten(
     document: Document, whole: range, choices: Choices, method: Method, measure: Measure, limit: int
 ) -> int:
     """Set one sentence's part of `choices`, and return its length."""
-    proposals, offers = _offers(document, whole, method, measure)
+    choosers, offers = gather(document, whole, method, measure)
     # Of an overlong sentence, the pieces with its start, its closing mark or a quotation's end stay.
     for at, sentence in enumerate(document.sentences[whole.start : whole.stop]):
         crossed = any(opener < 0 or closer == len(sentence) for opener, closer in sentence.pairs)
         closes = at == len(whole) - 1 and bool(sentence.closing_marks)
-        if at == 0 or closes or (crossed and document.guards) or isinstance(method, KeepAll):
+        if at == 0 or closes or (crossed and document.guards) or method.keeps_everything:
             offers[at] = replace(offers[at], required=True)
 
     def count(rows: list[int]) -> int:
-        choices[whole.start : whole.stop] = own = _choose(proposals, rows)
-        selection = dict(zip(whole, _masks(own), strict=True))
+        choices[whole.start : whole.stop] = own = choose(choosers, rows)
+        selection = dict(zip(whole, masks(own), strict=True))
         return measure.count(render_sentence(document, whole, tidy(document, selection, whole)[0]))
 
     return count(_recount(offers, partial(share_budget, offers, [], measure=measure), limit, count))
-
-
-def _outcome(document: Document, choices: Choices, met: bool, verbatim: bool = True) -> Outcome:
-    selection = _masks(choices)
-    kept: Kept = tidy(document, selection)
-    untouched = verbatim and bool(selection) and all(mask and all(mask) for mask in selection)
-    sentences = [
-        SentenceResult(
-            start=document.sentences[whole[0]].start,
-            end=document.sentences[whole[-1]].end,
-            spans=spans_of(document.text, units),
-            flags=_flags(choices[whole.start : whole.stop]),
-        )
-        for whole, units in zip(document.wholes, kept, strict=True)
-    ]
-    result = Result(
-        compressed=document.text if untouched else render(document, kept),
-        source=document.text,
-        spans=spans_of(document.text, [unit for units in kept for unit in units]),
-        budget_met=met,
-        flags=_flags(choices),
-        sentences=sentences,
-    )
-    return Outcome(result, selection)

@@ -18,6 +18,8 @@ _FREE_RATES = {"edit": 0.7, "headline": 0.4}
 
 
 class KeepAll(Method):
+    keeps_everything = True
+
     def propose(self, sentence: Sentence, clauses: Sequence[Clause], costs: NDArray[np.int64]) -> Proposal:
         everything = np.ones((1, len(sentence)), bool)
         return Proposal(Frontier(everything, costs.sum(keepdims=True), np.zeros(1), np.zeros(1)), 0)

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
 
 # Every character that `str.splitlines` breaks at.
 LINE_END = re.compile(r"\r\n|[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
@@ -24,28 +26,55 @@ class Block:
     bullet: tuple[int, int] | None = None
 
 
-def split_lines(text: str) -> Iterator[Block]:
-    start = 0
-    for line_end in LINE_END.finditer(text):
+class Reason(StrEnum):
+    """Why some text is not compressed."""
+
+    LANGUAGE = "another language"
+    CODE = "code"
+    LOG = "log"
+    TABLE = "table"
+    FORMULA = "formula"
+    HTML = "HTML"
+    FRONT_MATTER = "front matter"
+    HEADING = "heading"
+    LAYOUT = "layout"  # Markdown's list markers, rules and link definitions
+
+
+class Verbatim(NamedTuple):
+    """Text that comes through as it is. It starts and ends with no white space."""
+
+    start: int
+    end: int
+    reason: Reason
+
+    @property
+    def is_passed_through(self) -> bool:
+        """Whether it is content, which users are told of. The rest is Markdown's structure."""
+        return self.reason not in (Reason.HEADING, Reason.LAYOUT)
+
+
+def split_lines(text: str, start: int = 0, end: int | None = None) -> Iterator[Block]:
+    end = len(text) if end is None else end
+    for line_end in LINE_END.finditer(text, start, end):
         yield Block(start, line_end.start())
         start = line_end.end()
-    if start < len(text):
-        yield Block(start, len(text))
+    if start < end:
+        yield Block(start, end)
 
 
-def split_blocks(text: str) -> list[Block]:
+def split_blocks(text: str, start: int = 0, end: int | None = None) -> list[Block]:
     """Group lines into blocks. A line end inside a hard-wrapped paragraph is only a space."""
     blocks: list[Block] = []
     previous = ""
-    for block in split_lines(text):
+    for block in split_lines(text, start, end):
         line = text[block.start : block.end]
         if line.strip():
             bullet = _BULLET.match(line)
             if previous and _wraps(previous, line.strip(), bool(bullet), blocks[-1]):
                 blocks[-1].end = block.end
             elif bullet:
-                start, end = bullet.span("bullet")
-                blocks.append(Block(block.start + end, block.end, (block.start + start, block.start + end)))
+                left, right = (block.start + edge for edge in bullet.span("bullet"))
+                blocks.append(Block(right, block.end, (left, right)))
             else:
                 blocks.append(block)
         previous = line.strip()

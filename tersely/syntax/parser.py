@@ -1,7 +1,7 @@
 """Segment and parse texts with spaCy, in batches."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tersely.errors import ModelError
-from tersely.syntax.blocks import split_blocks, split_lines
+from tersely.limits import MOST_SENTENCE_UNITS, MOST_SENTENCES, check_limit
+from tersely.syntax.blocks import Block, split_blocks, split_lines
 from tersely.syntax.boundaries import CONTINUES, STARTS, cut_long_sentences, dateline_length, mark_boundaries
 from tersely.syntax.enclosures import pair_marks
 from tersely.syntax.sentence import ROOT, Sentence
@@ -56,35 +57,49 @@ class Parser:
         self._lock = threading.Lock()
 
     def parse(
-        self,
-        texts: Sequence[str],
-        *,
-        pretokenized: bool = False,
-        one_sentence: bool = False,
-        markup: str = "text",
+        self, texts: Sequence[str], *, pretokenized: bool = False, one_sentence: bool = False
     ) -> list[list[Sentence]]:
         """Each text's sentences. A pretokenized line is one sentence; so is any block, on request."""
-        documents: list[list[Sentence]] = [[] for _ in texts]
+        cut = ((text, list(split_lines(text)) if pretokenized else split_blocks(text)) for text in texts)
+        return self.parse_blocks(cut, pretokenized=pretokenized, one_sentence=one_sentence)
+
+    def parse_blocks(
+        self, texts: Iterable[tuple[str, list[Block]]], *, pretokenized: bool, one_sentence: bool
+    ) -> list[list[Sentence]]:
+        """The sentences of these blocks of each text. The rest of it is not read."""
+        documents: list[list[Sentence]] = []
         batch: list[_Passage] = []
         size = 0
-        for text, document in zip(texts, documents, strict=True):
-            for passage in _passages(text, document, pretokenized, pretokenized or one_sentence):
+        strings: dict[str, str] = {}
+        for text, blocks in texts:
+            documents.append([])
+            passages = list(
+                _passages(text, blocks, documents[-1], pretokenized, pretokenized or one_sentence)
+            )
+            _check_size(passages)
+            passages.reverse()
+            while passages:
+                passage = passages.pop()
                 batch.append(passage)
                 size += len(passage.units)
                 if size >= _BATCH_UNITS:
-                    self._parse_batch(batch)
+                    self._parse_batch(batch, strings)
                     batch, size = [], 0
-        self._parse_batch(batch)
+        self._parse_batch(batch, strings)
         return documents
 
-    def _parse_batch(self, batch: list[_Passage]) -> None:
+    def _parse_batch(self, batch: list[_Passage], strings: dict[str, str]) -> None:
         # Without the zone, spaCy keeps every string that it has ever seen.
         with self._lock, self._nlp.memory_zone():
             forms = [spell(passage.units) for passage in batch]
             prepared = [self._tokenize(*pair) for pair in zip(batch, forms, strict=True)]
             docs = self._nlp.pipe([doc for doc, _ in prepared], batch_size=max(len(batch), 1))
             for passage, spelled, doc, (_, owners) in zip(batch, forms, docs, prepared, strict=True):
-                passage.document.extend(_sentences(passage, spelled, doc, owners))
+                # One copy of each word: a long document would hold millions.
+                for unit in passage.units:
+                    unit.text = strings.setdefault(unit.text, unit.text)
+                words = [strings.setdefault(word, word) for word in map(str.lower, spelled)]
+                passage.document.extend(_sentences(passage, words, doc, owners))
 
     def _tokenize(self, passage: _Passage, forms: list[str]) -> tuple["Doc", list[int]]:
         """spaCy's tokens, and the unit that each lies in."""
@@ -115,8 +130,21 @@ def _spaced(left: Unit, right: Unit) -> bool:
     return left.kind is not Kind.OPENER
 
 
-def _passages(text: str, document: list[Sentence], pretokenized: bool, whole: bool) -> Iterator[_Passage]:
-    blocks = list(split_lines(text)) if pretokenized else split_blocks(text)
+def _check_size(passages: list[_Passage]) -> None:
+    """Before any of the text is parsed."""
+    sentences = sum(passage.marks.count(STARTS) for passage in passages)
+    check_limit("The text has {} sentences", sentences, MOST_SENTENCES)
+    longest = length = 0
+    for passage in passages:
+        length = length * passage.continues + len(passage.units)
+        longest = max(longest, length)
+    remedy = "Give it full stops, or blank lines between its parts."
+    check_limit("A sentence runs on for about {} words and marks", longest, MOST_SENTENCE_UNITS, remedy)
+
+
+def _passages(
+    text: str, blocks: list[Block], document: list[Sentence], pretokenized: bool, whole: bool
+) -> Iterator[_Passage]:
     split = split_tokens if pretokenized else split_units
     contents = [split(text, block.start, block.end) for block in blocks]
     pair_marks(contents)
@@ -144,7 +172,7 @@ def _passages(text: str, document: list[Sentence], pretokenized: bool, whole: bo
             )
 
 
-def _sentences(passage: _Passage, forms: list[str], doc: "Doc", owners: list[int]) -> Iterator[Sentence]:
+def _sentences(passage: _Passage, words: list[str], doc: "Doc", owners: list[int]) -> Iterator[Sentence]:
     """Read the tree over units off the tree over tokens."""
     offsets, tag_ids, relation_ids = doc.to_array(["HEAD", "TAG", "DEP"]).T
     token_heads = (offsets.view(np.int64) + np.arange(len(doc))).tolist()
@@ -153,7 +181,6 @@ def _sentences(passage: _Passage, forms: list[str], doc: "Doc", owners: list[int
     tags = [names[key] for key in tag_ids[tops].tolist()]
     relations = [names[key] for key in relation_ids[tops].tolist()]
     heads = [owners[token_heads[top]] for top in tops]
-    words = [form.lower() for form in forms]
     for start, end in pairwise([*_sentence_starts(passage.marks, heads), len(heads)]):
         sentence = Sentence(
             passage.units[start:end],

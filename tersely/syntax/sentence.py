@@ -24,6 +24,11 @@ class Sentence:
     def __len__(self) -> int:
         return len(self.units)
 
+    def release(self) -> None:
+        """Free the largest of the cached views. They take as much memory as the sentence."""
+        for name in ("children", "top_down", "extents"):
+            vars(self).pop(name, None)
+
     @property
     def start(self) -> int:
         return self.units[0].start

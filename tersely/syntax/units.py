@@ -31,6 +31,11 @@ class Unit:
     joins_left: bool = False  # no white space before it
     joins_right: bool = False
     partner: "Unit | None" = None  # the other mark of a pair
+    marked_up: str | None = None  # its source, where that has markup which `text` leaves out
+
+    @property
+    def written(self) -> str:
+        return self.marked_up or self.text
 
     def __repr__(self) -> str:
         return f"Unit({self.text!r}, {self.start}, {self.kind.name})"

@@ -1,0 +1,1 @@
+"""Tell a document's prose from what must come through unchanged. docs/documents.md gives the rules."""
