@@ -54,7 +54,9 @@ def align(
     split: Percentages = None,
     pretokenized: options.Pretokenized = False,
     tsv_quoting: options.Quoting = options.TsvQuoting.AUTO,
+    encoding: options.Encoding = "utf-8",
     workers: options.Workers = None,
+    time_limit: options.TimeLimit = None,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Mine compression pairs from articles and their abstracts.
@@ -76,7 +78,7 @@ def align(
         from tersely.pipelines.result_folder import ResultFolder
         from tersely.pipelines.runner import Runner
 
-        runner = Runner(workers, context.obj or ())
+        runner = Runner(workers, context.obj or (), time_limit=time_limit)
         manifest = align_collection(
             inputs,
             ResultFolder(output, overwrite=overwrite),
@@ -86,6 +88,7 @@ def align(
                 abstract_field=abstract_field,
                 id_field=id_field,
                 tsv_quoting=tsv_quoting.value,
+                encoding=encoding,
             ),
             matcher=matcher,
             split=percentages,

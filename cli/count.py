@@ -7,6 +7,7 @@ import typer
 from typer import Option
 
 from tersely.cli import options
+from tersely.cli.remote_models import stage
 from tersely.cli.terminal import say
 from tersely.errors import UsageError
 
@@ -29,7 +30,10 @@ ModifierLexicalization = Annotated[
     str | None, Option(metavar="none|tag|word|full", help="markov-grammar: of the modifier.  [default: full]")
 ]
 Trees = Annotated[
-    str | None, Option(metavar="FILE", help="Penn Treebank trees to use for the sentences that they hold.")
+    str | None,
+    Option(
+        metavar="FILE", callback=stage, help="Penn Treebank trees to use for the sentences that they hold."
+    ),
 ]
 
 
@@ -44,7 +48,9 @@ def count(
     trees: Trees = None,
     spacy_model: options.SpacyModel = None,
     tsv_quoting: options.Quoting = options.TsvQuoting.AUTO,
+    encoding: options.Encoding = "utf-8",
     workers: options.Workers = None,
+    time_limit: options.TimeLimit = None,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Count lexicalized Markov rules in pairs, or merge counts.
@@ -69,7 +75,10 @@ def count(
         from tersely.pipelines.result_folder import ResultFolder
         from tersely.pipelines.runner import Runner
 
-        runner, folder = Runner(workers, context.obj or ()), ResultFolder(output, overwrite=overwrite)
+        runner, folder = (
+            Runner(workers, context.obj or (), time_limit=time_limit),
+            ResultFolder(output, overwrite=overwrite),
+        )
         if is_merge := any(map(is_model, inputs)):
             if trees or spacy_model:
                 raise UsageError("Merging counts parses nothing. Leave out --trees and --spacy-model.")
@@ -82,6 +91,7 @@ def count(
                 trees=trees,
                 spacy_model=spacy_model,
                 tsv_quoting=tsv_quoting.value,
+                encoding=encoding,
                 runner=runner,
                 progress=progress,
             )

@@ -56,6 +56,7 @@ def evaluate(
     scope: options.Scope = "sentence",
     style: options.Style = "edit",
     guards: systems.Guards = True,
+    discourse: options.Discourse = False,
     pretokenized: options.Pretokenized = False,
     language_model: options.LanguageModel = None,
     spacy_model: options.SpacyModel = None,
@@ -63,7 +64,9 @@ def evaluate(
     resamples: systems.Resamples = 1000,
     seed: systems.Seed = 0,
     tsv_quoting: options.Quoting = options.TsvQuoting.AUTO,
+    encoding: options.Encoding = "utf-8",
     workers: options.Workers = None,
+    time_limit: options.TimeLimit = None,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Score methods and outside systems against human compressions.
@@ -91,6 +94,7 @@ def evaluate(
             split_names("--system", files),
             style=style,
             guards=guards,
+            discourse=discourse,
             pretokenized=pretokenized,
             spacy_model=spacy_model,
             seed=seed,
@@ -109,13 +113,14 @@ def evaluate(
         from tersely.pipelines.result_folder import ResultFolder
         from tersely.pipelines.runner import Runner
 
-        runner = Runner(workers, context.obj or ())
+        runner = Runner(workers, context.obj or (), time_limit=time_limit)
         manifest, report = evaluate_pairs(
             inputs,
             ResultFolder(output, overwrite=overwrite),
             experiment,
             references=references or (),
             tsv_quoting=tsv_quoting.value,
+            encoding=encoding,
             runner=runner,
             progress=progress,
         )

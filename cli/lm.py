@@ -27,7 +27,9 @@ def lm(
     pretokenized: options.Pretokenized = False,
     text_field: options.TextField = None,
     tsv_quoting: options.Quoting = options.TsvQuoting.AUTO,
+    encoding: options.Encoding = "utf-8",
     workers: options.Workers = None,
+    time_limit: options.TimeLimit = None,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Estimate a Kneser-Ney language model from a collection.
@@ -44,7 +46,7 @@ def lm(
         from tersely.pipelines.result_folder import ResultFolder
         from tersely.pipelines.runner import Runner
 
-        runner = Runner(workers, context.obj or ())
+        runner = Runner(workers, context.obj or (), time_limit=time_limit)
         manifest = build_language_model(
             inputs,
             ResultFolder(output, overwrite=overwrite),
@@ -52,6 +54,7 @@ def lm(
             text_field="text" if text_field is None else text_field,
             pretokenized=pretokenized,
             tsv_quoting=tsv_quoting.value,
+            encoding=encoding,
             runner=runner,
             progress=progress,
         )

@@ -6,7 +6,9 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from tersely.cli.remote_models import stage
 from tersely.errors import UsageError
+from tersely.records.decoding import find_encoding
 
 
 class TsvQuoting(StrEnum):
@@ -24,7 +26,9 @@ Scope = Annotated[str, Option(metavar="document|sentence", help="What the budget
 
 # The compressor
 Method = Annotated[str, Option(metavar="NAME", help="How to choose the words.")]
-Model = Annotated[str | None, Option(metavar="DIR", help="A model that `tersely train` wrote.")]
+Model = Annotated[
+    str | None, Option(metavar="DIR", callback=stage, help="A model that `tersely train` wrote.")
+]
 Style = Annotated[str, Option(metavar="edit|headline", help="Trim as an editor does, or keep only the core.")]
 Guards = Annotated[bool, Option(help="Keep negations, hedges, numbers and names intact.")]
 Protect = Annotated[list[str] | None, Option(metavar="REGEX", help="Matches always stay. May be repeated.")]
@@ -33,15 +37,19 @@ Discourse = Annotated[
 ]
 Markup = Annotated[str, Option(metavar="text|markdown", help="With markdown, only prose is compressed.")]
 Tokenizer = Annotated[
-    str | None, Option(metavar="NAME|FILE", help="A name on the Hugging Face hub, or a tokenizer.json.")
+    str | None,
+    Option(metavar="NAME|FILE", callback=stage, help="A name on the Hugging Face hub, or a tokenizer.json."),
 ]
 Pretokenized = Annotated[
     bool, Option("--pretokenized", help="Tokens are separated by spaces, one sentence a line.")
 ]
 LanguageModel = Annotated[
-    str | None, Option(metavar="DIR|FILE", help="What `tersely lm` wrote, or an ARPA or KenLM file.")
+    str | None,
+    Option(metavar="DIR|FILE", callback=stage, help="What `tersely lm` wrote, or an ARPA or KenLM file."),
 ]
-SpacyModel = Annotated[str | None, Option(metavar="NAME|DIR", help="The spaCy model that parses.")]
+SpacyModel = Annotated[
+    str | None, Option(metavar="NAME|DIR", callback=stage, help="The spaCy model that parses.")
+]
 MethodOptions = Annotated[
     list[str] | None,
     Option("--option", metavar="NAME=VALUE", help="One of the method's own options. May be repeated."),
@@ -58,6 +66,18 @@ Columns = Annotated[
 Quoting = Annotated[
     TsvQuoting, Option(help="Whether quotation marks in TSV wrap cells (csv) or are text (none).")
 ]
+Encoding = Annotated[
+    str,
+    Option(
+        metavar="NAME",
+        callback=find_encoding,
+        help="The encoding of input with no byte-order mark, such as cp1252.",
+    ),
+]
+
+# Seeing the result
+Diff = Annotated[bool, Option("--diff", help="Print the source, with the deletions marked.")]
+Explain = Annotated[bool, Option("--explain", help="Print why each word was kept or dropped.")]
 
 # Running a pipeline
 Output = Annotated[str | None, Option("--output", "-o", metavar="DIR", help="The folder for the result.")]
@@ -66,6 +86,14 @@ Overwrite = Annotated[
 ]
 Workers = Annotated[
     int | None, Option(metavar="N", min=1, help="Local worker processes.  [default: the cores]")
+]
+TimeLimit = Annotated[
+    float | None,
+    Option(
+        metavar="SECONDS",
+        help="Reject a document that takes longer. One of over 1 MB gets this long for each MB.  "
+        "[default: 600]",
+    ),
 ]
 
 

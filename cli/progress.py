@@ -17,19 +17,20 @@ _MOST_NOTES = 10
 
 
 @contextmanager
-def show_progress() -> Iterator[Progress]:
+def show_progress(bar: bool = True, resumable: bool = True) -> Iterator[Progress]:
+    """A command that prints as it goes takes no `bar`."""
     try:
-        if sys.stderr.isatty():
+        if bar and sys.stderr.isatty():
             columns = (*rich.progress.Progress.get_default_columns(), rich.progress.MofNCompleteColumn())
             console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
             with rich.progress.Progress(
                 *columns, console=console, transient=True, refresh_per_second=4
-            ) as bar:
-                yield _Bar(bar)
+            ) as shown:
+                yield _Bar(shown)
         else:
             yield _Log()
     except KeyboardInterrupt:
-        say("Stopped. The same command continues from the finished parts.")
+        say("Stopped." + " The same command continues from the finished parts." * resumable)
         raise
 
 

@@ -27,13 +27,16 @@ def questions(
     scope: options.Scope = "document",
     style: options.Style = "edit",
     guards: systems.Guards = True,
+    discourse: options.Discourse = False,
     language_model: options.LanguageModel = None,
     spacy_model: options.SpacyModel = None,
     method_options: systems.MethodOptions = None,
     sheets: Sheets = False,
     resamples: systems.Resamples = 1000,
     seed: systems.Seed = 0,
+    encoding: options.Encoding = "utf-8",
     workers: options.Workers = None,
+    time_limit: options.TimeLimit = None,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Measure the share of answers that survive compression.
@@ -58,6 +61,7 @@ def questions(
         split_names("--system", files),
         style=style,
         guards=guards,
+        discourse=discourse,
         pretokenized=False,
         spacy_model=spacy_model,
         seed=seed,
@@ -69,7 +73,7 @@ def questions(
         from tersely.pipelines.result_folder import ResultFolder
         from tersely.pipelines.runner import Runner
 
-        runner = Runner(workers, context.obj or ())
+        runner = Runner(workers, context.obj or (), time_limit=time_limit)
         manifest, report = evaluate_questions(
             inputs,
             ResultFolder(output, overwrite=overwrite),
@@ -77,6 +81,7 @@ def questions(
             budget=budget,
             resampling=resampling,
             sheets=sheets,
+            encoding=encoding,
             runner=runner,
             progress=progress,
         )

@@ -12,6 +12,7 @@ app = typer.Typer(no_args_is_help=True, help="Export sheets for human raters, an
 
 @app.command()
 def export(
+    context: typer.Context,
     result: Annotated[str, typer.Argument(metavar="RESULT", help="A folder that `tersely evaluate` wrote.")],
     output: systems.Output,
     sentences: Annotated[int, typer.Option(metavar="N", min=1, help="Sentences to draw at random.")] = 32,
@@ -20,9 +21,11 @@ def export(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Write blind, shuffled rating sheets, with their key apart."""
+    from tersely.pipelines.beam_options import configure_storage
     from tersely.pipelines.ratings import export_sheets
     from tersely.pipelines.result_folder import ResultFolder
 
+    configure_storage(context.obj or ())
     folder = ResultFolder(output, overwrite=overwrite)
     counts = export_sheets(result, folder, sentences=sentences, raters=raters, seed=seed).counts
     say(f"{raters:,} sheets of {counts['items']:,} versions of {counts['sentences']:,} sentences.")
@@ -31,6 +34,7 @@ def export(
 
 @app.command()
 def score(
+    context: typer.Context,
     export: Annotated[str, typer.Argument(metavar="EXPORT", help="A folder that `ratings export` wrote.")],
     output: systems.Output,
     sheets: Annotated[
@@ -43,8 +47,10 @@ def score(
 ) -> None:
     """Read filled sheets: mean ratings, agreement, and each metric's correlation with them."""
     from tersely.evaluation.resampling import Resampling
+    from tersely.pipelines.beam_options import configure_storage
     from tersely.pipelines.ratings import score_sheets
     from tersely.pipelines.result_folder import ResultFolder
 
+    configure_storage(context.obj or ())
     folder = ResultFolder(output, overwrite=overwrite)
     systems.show_report(score_sheets(export, sheets or [], folder, Resampling(resamples, seed)), output)

@@ -4,21 +4,18 @@ import re
 import sys
 from typing import TextIO
 
-# Control codes, and the marks that reorder a line on the screen.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+from tersely.viewing.edits import printable
 
 # The library's messages use Python's names. In quotation marks or a path, such a word is the user's own.
 _PYTHON_NAME = re.compile(
     r"""(?<![^\s(])(?:
-        (?:max_words|max_chars|spacy_model|tsv_quoting|(?:text|id|article|abstract)_field)(?=[,.]?(?:\s|$))
-        | (?:rate|scope|style|method|protect|workers|max_substitutions|min_overlap)(?=\ is\ |\ and\ max_)
+        (?:max_(?:words|chars|tokens|cps)|spacy_model|tsv_quoting|(?:text|id|article|abstract)_field)
+            (?=[,.]?(?:\s|$))
+        | (?:rate|scope|style|method|protect|workers|max_substitutions|min_overlap|markup|tokenizer|time_limit)
+            (?=\ is\ |\ and\ max_)
     )""",
     re.VERBOSE,
 )
-
-
-def printable(text: str) -> str:
-    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def say(message: str, stream: TextIO | None = None) -> None:

@@ -3,15 +3,17 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from tersely.cli import count, options
+from tersely.cli.remote_models import stage
 from tersely.cli.terminal import say
 from tersely.errors import UsageError
 from tersely.methods.model_folder import open_model
 
 
 def train(
+    context: Context,
     inputs: Annotated[list[str], Argument(metavar="PAIRS...", help="Files, folders or globs of pairs.")],
     output: options.Output = None,
     method: Annotated[str, Option(metavar="NAME", help="The method to train.")] = "neural",
@@ -28,10 +30,12 @@ def train(
         ),
     ] = None,
     model: Annotated[
-        str | None, Option(metavar="DIR", help="neural: the model to adapt.  [default: the shipped one]")
+        str | None,
+        Option(metavar="DIR", callback=stage, help="neural: the model to adapt.  [default: the shipped one]"),
     ] = None,
     base: Annotated[
-        str | None, Option(metavar="NAME|DIR", help="neural: start anew from this uncased BERT.")
+        str | None,
+        Option(metavar="NAME|DIR", callback=stage, help="neural: start anew from this uncased BERT."),
     ] = None,
     layers: Annotated[
         int | None, Option(metavar="N", min=1, help="neural: how many layers of --base to use.  [default: 3]")
@@ -55,6 +59,7 @@ def train(
     language_model: options.LanguageModel = None,
     spacy_model: options.SpacyModel = None,
     tsv_quoting: options.Quoting = options.TsvQuoting.AUTO,
+    encoding: options.Encoding = "utf-8",
     overwrite: options.Overwrite = False,
 ) -> None:
     """Train a model on pairs of a sentence and its compression."""
@@ -68,9 +73,11 @@ def train(
     from tersely.cli.progress import show_progress
 
     with show_progress() as progress:
+        from tersely.pipelines.beam_options import configure_storage
         from tersely.pipelines.result_folder import ResultFolder
         from tersely.pipelines.train import train_model
 
+        configure_storage(context.obj or ())
         manifest, scores = train_model(
             inputs,
             ResultFolder(output, overwrite=overwrite),
@@ -82,6 +89,7 @@ def train(
             language_model=language_model,
             spacy_model=spacy_model,
             tsv_quoting=tsv_quoting.value,
+            encoding=encoding,
             progress=progress,
         )
     counts = manifest.counts
@@ -89,7 +97,7 @@ def train(
     say(("Pairs: {rows_read:,} read, " + used + ", {rows_rejected:,} rejected.").format_map(counts))
     if counts["rows_rejected"]:
         say(f"The rejected pairs are in {output.rstrip('/')}/rejected, each with its reason.")
-    if "pairs_without_derivation" in (record := open_model(Path(output)).training):
+    if "pairs_without_derivation" in (record := open_model(Path(stage(context, output) or output)).training):
         count.report_derivations(record, trees)
     for name, score in scores.items():
         say(f"Token F1 on the dev pairs, {name}: {score:.3f}")

@@ -45,10 +45,16 @@ class BatchReader:
             if self._source.format is Format.PARQUET:
                 yield from self._from_parquet(content)
             elif self._source.format is Format.TEXT:
-                read = read_text_pieces if self._collection.fields[0].divisible else read_text
-                yield from self._from_records(read(content, *self._member.fields.values()))
+                yield from self._from_records(self._from_text(content, *self._member.fields.values()))
             else:
                 yield from self._from_records(self._source.records(content))
+
+    def _from_text(self, content: BinaryIO, field: str) -> Iterator[Record | Unreadable]:
+        if self._collection.fields[0].divisible:
+            return read_text_pieces(content, field)
+        # What isn't prose in Markdown comes through byte for byte.
+        is_markdown = self._source.path.lower().removesuffix(".gz").endswith(".md")
+        return read_text(content, field, keep_line_ends=is_markdown)
 
     def _from_parquet(self, content: BinaryIO) -> Iterator[pa.RecordBatch]:
         """Carried columns stay in Arrow, since Python's types would lose nanoseconds and the like."""

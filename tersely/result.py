@@ -40,3 +40,9 @@ class Result:
 
     def __str__(self) -> str:
         return self.compressed
+
+    def _repr_html_(self) -> str:
+        """In a notebook: the source, with deletions struck out."""
+        from tersely.viewing.notebook import show_result
+
+        return show_result(self)

@@ -48,7 +48,7 @@ def find_encoding(name: str) -> str:
         b"a".decode(name, "tersely-bad-bytes")
     except (LookupError, ValueError):
         raise UsageError(
-            f"encoding is {name!r}, which is no text encoding. Give one such as cp1252 (Western Windows), "
+            f"--encoding is {name!r}, which is no text encoding. Give one such as cp1252 (Western Windows), "
             "mac-roman, utf-16 or shift-jis."
         ) from None
     return codecs.lookup(name).name.removesuffix("-sig")

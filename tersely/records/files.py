@@ -42,6 +42,10 @@ def find_format(name: str) -> Format | None:
 
 def require_format(name: str) -> Format:
     format = find_format(name)
+    if format is None and name.lower().endswith((".srt", ".vtt")):
+        raise UsageError(f"{name} holds subtitles, whose timings must stay. Use `tersely subtitles`.")
+    if format is None and name.lower().endswith((".xlsx", ".xls", ".ods")):
+        raise UsageError(f"{name} is a workbook. Save the sheet as CSV (UTF-8), and name that file.")
     if format is None:
         raise UsageError(
             f"Can't tell the format of {name} from its name. "

@@ -9,8 +9,10 @@ from tersely.records.record import Record, Unreadable
 _PIECE_CHARACTERS = 1 << 17
 
 
-def read_text(stream: BinaryIO, field: str = "text") -> Iterator[Record | Unreadable]:
-    with decoded(stream) as file:
+def read_text(
+    stream: BinaryIO, field: str = "text", keep_line_ends: bool = False
+) -> Iterator[Record | Unreadable]:
+    with decoded(stream, "" if keep_line_ends else None) as file:
         text = file.read()
     yield _record(stream, 1, 1, field, text)
 
@@ -33,5 +35,7 @@ def read_text_pieces(stream: BinaryIO, field: str = "text") -> Iterator[Record |
 
 def _record(stream: BinaryIO, row: int, line: int, field: str, text: str) -> Record | Unreadable:
     if not is_unicode(text) or "\0" in text:
-        return Unreadable(row, line, escape_bad_bytes(text), wrong_encoding(stream, text))
+        lines = enumerate(text.split("\n"), line)
+        bad = next(number for number, one in lines if not is_unicode(one) or "\0" in one)
+        return Unreadable(row, line, escape_bad_bytes(text), wrong_encoding(stream, text, f"Line {bad:,}"))
     return Record(row, line, {field: text})

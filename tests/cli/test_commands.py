@@ -81,10 +81,21 @@ def test_empty_standard_input_prints_nothing(call):
     assert call("compress", "--method", "lead", "--rate", "0.5") == (0, "", "")
 
 
-def test_standard_input_must_be_utf8(call):
-    status, _, message = call("compress", stdin=b"caf\xe9")
+@pytest.mark.parametrize(
+    ("encoding", "cause"), [("cp1252", "Line 2 is not valid UTF-8"), ("utf-16-le", "Line 1 has NUL bytes")]
+)
+def test_standard_input_in_another_encoding_needs_the_option(call, encoding, cause):
+    content = "The old\r\ncafé closed.".encode(encoding)
+    status, _, message = call("compress", stdin=content)
     assert status == 1
-    assert "not UTF-8" in message
+    assert cause in message and "--encoding" in message
+    printed = call("compress", "--method", "keep-all", "--encoding", encoding, stdin=content)
+    assert printed == (0, "The old\ncafé closed.\n", "")
+
+
+def test_markdown_on_standard_input_keeps_its_line_ends(call):
+    text = "# Title\r\n\r\n```\r\ncode\r\n```\r\n"
+    assert call("compress", "--markup", "markdown", "--rate", "0.5", stdin=text.encode())[1] == text
 
 
 @pytest.mark.parametrize(

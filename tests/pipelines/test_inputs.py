@@ -41,14 +41,14 @@ def test_a_results_table_is_input_to_another_folder_but_not_to_its_own(workspace
     [
         ("missing.csv", "no file or folder missing.csv"),
         ("in/*.csv", "Found no files"),
-        ("in", "only files such as in/a.xlsx"),
-        ("in/a.xlsx", "Can't tell the format"),
+        ("in", "only files such as in/a.docx"),
+        ("in/a.docx", "Can't tell the format"),
         ("unheard-of://bucket/a.csv", "no file system"),
         ("", "path is empty"),
     ],
 )
 def test_a_wrong_path_says_what_was_found(workspace, given, message):
-    workspace.write("in/a.xlsx", "")
+    workspace.write("in/a.docx", "")
     with pytest.raises(UsageError, match=message):
         workspace.compress(given)
 

@@ -91,7 +91,13 @@ def test_a_text_file_in_another_encoding_is_unreadable(tmp_path, encoding):
 
 def test_an_unknown_format_lists_the_known_ones(tmp_path):
     with pytest.raises(UsageError, match=r"\.jsonl"):
-        read(tmp_path / "a.xlsx", b"")
+        read(tmp_path / "a.docx", b"")
+
+
+@pytest.mark.parametrize(("name", "remedy"), [("a.SRT", "tersely subtitles"), ("a.xlsx", "as CSV")])
+def test_a_format_that_needs_another_route_says_which(tmp_path, name, remedy):
+    with pytest.raises(UsageError, match=remedy):
+        read(tmp_path / name, b"")
 
 
 def test_field_names_match_exactly_before_they_match_loosely():

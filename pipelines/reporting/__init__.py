@@ -1,0 +1,1 @@
+"""What `tersely report` shows of each kind of result."""
