@@ -20,6 +20,7 @@ from tersely.cli import (
     lm,
     questions,
     ratings,
+    report,
     subtitles,
     train,
 )
@@ -43,6 +44,7 @@ app.command()(count.count)
 app.command()(train.train)
 app.command()(evaluate.evaluate)
 app.command()(build.build)
+app.command()(report.report)
 app.command()(questions.questions)
 app.add_typer(ratings.app, name="ratings")
 
