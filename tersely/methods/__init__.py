@@ -1,8 +1,9 @@
 """The registry of methods. A new method is one module, and one line here."""
 
+import hashlib
 from collections.abc import Callable, Mapping
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from tersely.errors import TerselyError, UsageError
 from tersely.methods.ilp.options import check as check_ilp
 from tersely.methods.model_folder import SHIPPED, ModelFolder, open_model
-from tersely.methods.trees import check_trees
+from tersely.methods.trees import check_discourse_tree, check_trees
 
 if TYPE_CHECKING:
     from tersely.methods.method import Method, Setup
@@ -27,8 +28,17 @@ class _Entry:
     options: Mapping[str, Any] = field(default_factory=dict)
     language_model: bool = False  # whether it reads one
     check: Callable[[Mapping[str, Any]], None] | None = None  # for the options' values
+    borrows: str | None = None  # a method whose models serve this one too
 
 
+_ILP = _Entry(
+    "ilp.scoring",
+    "Ilp",
+    "ilp.training",
+    options={"solver": "compiled", "time_limit": 60.0, "constraints": [], "lp_folder": ""},
+    language_model=True,
+    check=check_ilp,
+)
 _METHODS = {
     "neural": _Entry(
         "neural.scoring",
@@ -44,13 +54,9 @@ _METHODS = {
         {"epochs": 3, "loss": "words", "language_model_feature": False},
         language_model=True,
     ),
-    "ilp": _Entry(
-        "ilp.scoring",
-        "Ilp",
-        "ilp.training",
-        options={"solver": "compiled", "time_limit": 60.0, "constraints": [], "lp_folder": ""},
-        language_model=True,
-        check=check_ilp,
+    "ilp": _ILP,
+    "discourse-ilp": replace(
+        _ILP, module="ilp.discourse", class_name="DiscourseIlp", trainer="ilp.discourse"
     ),
     "markov-grammar": _Entry(
         "trees.markov_grammar",
@@ -76,6 +82,16 @@ _METHODS = {
         {"trees": None},
         {"trees": ""},
         check=check_trees,
+    ),
+    "discourse-tree": _Entry(
+        "trees.discourse_tree",
+        "DiscourseTree",
+        "trees.noisy_channel",
+        {"trees": None},
+        {"trees": "", "rst": "", "rst_parser": "", "leaves": "sentences"},
+        language_model=True,
+        check=check_discourse_tree,
+        borrows="noisy-channel",
     ),
     "keep-all": _Entry("baselines", "KeepAll"),
     "lead": _Entry("baselines", "Lead"),
@@ -116,8 +132,13 @@ def find_model(name: str, folder: str | None) -> ModelFolder | None:
                 f"The method {name} takes no model. Leave the model out, or choose another method."
             )
         return None
-    model = open_model(SHIPPED / name if folder is None else Path(folder))
-    if model.method != name:
+    lender = _METHODS[name].borrows or name
+    model = open_model(SHIPPED / lender if folder is None else Path(folder))
+    if model.method == "rst":
+        raise UsageError(
+            f"{model.path} is an RST parser. Give it to discourse-tree as the option rst_parser."
+        )
+    if model.method not in (name, lender):
         raise UsageError(f"The model in {model.path} is for the method {model.method}, not {name}.")
     return model
 
@@ -134,6 +155,23 @@ def find_language_model(name: str, path: str | PathLike[str] | None) -> str | No
     if not place.exists():
         raise UsageError(f"language_model is {str(path)!r}, which doesn't exist. Check the path.")
     return str(place)
+
+
+def fingerprint_options(name: str, options: Mapping[str, Any]) -> dict[str, str]:
+    """A hash of what the options name. A bad file must stop a job here, and not have each row rejected."""
+    hashes = {}
+    if trees := options.get("trees"):
+        from tersely.trees.treebank import load_treebank
+
+        load_treebank(trees)
+        hashes["trees"] = hashlib.sha256(Path(trees).read_bytes()).hexdigest()
+    if name == "discourse-tree":
+        from tersely.discourse.rst import alignment, parser
+
+        hashes["rst"] = parser.find_parser(options["rst_parser"]).fingerprint
+        if options["rst"]:
+            hashes["rst trees"] = alignment.load_rst_trees(options["rst"]).fingerprint
+    return hashes
 
 
 def model_method(folder: str | PathLike[str]) -> str:

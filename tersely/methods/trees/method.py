@@ -33,13 +33,16 @@ class TreeMethod(Method):
     def decode(self, sentence: Sentence, tree: Tree, clauses: Sequence[Clause], costs: Costs) -> Decoded:
         """The frontier, and the row that the method's paper would output."""
 
+    def usual_words(self, sentence: Sentence) -> float:
+        """What the training pairs of this style keep of a sentence so long."""
+        return self._slope * len(sentence.word_positions) + self._intercept
+
     def propose(self, sentence: Sentence, clauses: Sequence[Clause], costs: Costs) -> Proposal:
         frontier, papers_choice = self.decode(sentence, self._treebank.tree_of(sentence), clauses, costs)
         # A unit that stays at most lengths is one that the model wants.
         chances = frontier.masks.mean(0)
         if not self.setup.guards:
             return Proposal(frontier, papers_choice, chances)
-        usual = self._slope * len(sentence.word_positions) + self._intercept
-        distances = np.abs(frontier.masks[:, sentence.word_positions].sum(1) - usual)
+        distances = np.abs(frontier.masks[:, sentence.word_positions].sum(1) - self.usual_words(sentence))
         charges = _CHARGE_A_WORD * distances + frontier.strain() + frontier.penalties
         return Proposal(frontier, int(charges.argmin()), chances)

@@ -76,11 +76,19 @@ class SourceAndChannel:
         count = self._expansions.get((parent, long, short), 0) + UNSEEN_CHILD ** (len(long) - len(short))
         return math.log(count / (self._expanded.get((parent, short), 0) + 1))
 
+    def growth(self, tree: Tree) -> dict[Tree, float]:
+        """The PCFG's log-probability of each phrase's whole subtree."""
+        growth: dict[Tree, float] = {}
+        for phrase in tree.phrases():
+            own = self.source(phrase.label, tuple(child.label for child in phrase.children))
+            growth[phrase] = own + sum(growth.get(child, 0) for child in phrase.children)
+        return growth
+
     def forest(self, tree: Tree) -> tuple[Forest, NDArray[np.float64]]:
         """Every compression of the tree, and the log-probability of each arc."""
         forest, scores = Forest(tree.end), []
         numbers: dict[Tree, int] = {}
-        growth: dict[Tree, float] = {}  # the PCFG's log-probability of each whole subtree
+        growth = self.growth(tree)
         start: Side | int = ()
         unseen_child = math.log(UNSEEN_CHILD)
 
@@ -100,9 +108,6 @@ class SourceAndChannel:
 
         for phrase in tree.phrases():
             long = tuple(child.label for child in phrase.children)
-            growth[phrase] = self.source(phrase.label, long) + sum(
-                growth.get(one, 0) for one in phrase.children
-            )
             children = [numbers.get(child, child.start) for child in phrase.children]
             numbers[phrase] = forest.add_phrase(children, start, partial(move, phrase, long))
         return forest, np.array(scores)
@@ -116,8 +121,11 @@ def _load(model: ModelFolder, style: str) -> SourceAndChannel:
 class NoisyChannel(TreeMethod):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self._models = _load(self.model, setup.style)
+        self._models = self._load_models()
         self._language_model = load_language_model(setup.language_model)
+
+    def _load_models(self) -> SourceAndChannel:
+        return _load(self.model, self.setup.style)
 
     def decode(self, sentence: Sentence, tree: Tree, clauses: Sequence[Clause], costs: Costs) -> Decoded:
         forest, scores = self._models.forest(tree)

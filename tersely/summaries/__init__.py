@@ -1,0 +1,1 @@
+"""Summaries that choose and compress sentences together."""
