@@ -22,7 +22,9 @@ from tersely.cli import (
     ratings,
     report,
     subtitles,
+    summarize,
     train,
+    train_rst,
 )
 from tersely.cli.terminal import printable, report_error
 from tersely.errors import TerselyError, UsageError
@@ -35,6 +37,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(compress.compress)
+app.command()(summarize.summarize)
 app.command()(subtitles.subtitles)
 app.command()(demo.demo)
 app.command()(download.download)
@@ -42,6 +45,7 @@ app.command()(align.align)
 app.command()(lm.lm)
 app.command()(count.count)
 app.command()(train.train)
+app.command("train-rst")(train_rst.train_rst)
 app.command()(evaluate.evaluate)
 app.command()(build.build)
 app.command()(report.report)
