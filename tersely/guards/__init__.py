@@ -10,6 +10,7 @@ from tersely.guards.idioms import guard_idioms
 from tersely.guards.instructions import guard_instructions
 from tersely.guards.names import guard_names
 from tersely.guards.negation import guard_negation
+from tersely.guards.neighbours import guard_neighbours
 from tersely.guards.numbers import guard_numbers
 from tersely.guards.promotion import guard_heads
 from tersely.guards.punctuation import guard_punctuation
@@ -30,6 +31,7 @@ _GUARDS = (
     guard_instructions,
     guard_numbers,
     guard_names,
+    guard_neighbours,
     guard_articles,
     guard_punctuation,
 )

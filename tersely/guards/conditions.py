@@ -48,6 +48,7 @@ def _limits_a_rule(tree: WordTree, clause: int, cue: str) -> bool:
     is_open = any(
         tree.tag(at) in ("VBZ", "VBP") for at in (clause, *tree.dependents(clause, ("aux", "auxpass")))
     )
+    is_open |= tree.tag(clause) == "VBN" and not tree.dependents(clause, SUBJECTS)  # "when heated"
     is_general = tree.tag(verb) in ("VBZ", "VBP") or bool(
         auxiliaries(tree, verb) & {"will", "would", "could"}
     )

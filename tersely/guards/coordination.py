@@ -34,6 +34,8 @@ def _hold_conjunction(tree: WordTree, constraints: Constraints, cc: int) -> None
             constraints.tie((cc - 1, cc, cc + 1), "coordination")
         return
     after = [at for at in tree.dependents(head, ("conj",)) if at > cc] or tree.run_after(cc)
+    if not after and (later := tree.words_between(cc, len(tree.units))):  # "and, again, to ..."
+        constraints.need_any((cc,), later, "coordination")
     if after:
         constraints.need(cc, after[0], "coordination")
         first = tree.root if head == tree.root else after[0]  # the root may go, and its conjunction with it

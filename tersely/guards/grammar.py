@@ -139,7 +139,8 @@ def _price_of_preposition(tree: WordTree, at: int, head: int) -> float:
     if not tree.is_noun(head):  # "aware of", "out of", "some of"
         return HARD if at == head + 1 else 0
     if word == "of" and first:
-        return HARD if tree.words[head] in _RELATIONAL else 0.4
+        noun = tree.words[head]
+        return HARD if {noun, noun.removesuffix("s")} & _RELATIONAL else 0.4
     return 0
 
 

@@ -30,6 +30,7 @@ _EXISTENTIALS = frozenset("many several some".split())
 _PHRASES = Phrases(
     "in theory, in principle, in part, in vain, on average, on paper, at most, at best, at worst, "
     "by mistake, in my opinion, in my view, in his view, in her view, in their view, in our view, "
+    "as far as, so far as, in many cases, in many ways, in some ways, in a sense, to some extent, "
     "in some cases, in most cases, in rare cases, all but, in all likelihood, in all probability, "
     "to my knowledge, to our knowledge, to the best of, in fiction"
 )
@@ -81,6 +82,8 @@ def guard_hedges(tree: WordTree, constraints: Constraints) -> None:
             constraints.tie((at, at + 1, at + 2), "hedge")
     for phrase in tree.find(_PHRASES):
         constraints.tie(phrase, "hedge")
+        if tree.words[phrase[-1]] == "as" and tree.heads[phrase[-1]] > phrase[-1]:  # "as far as she knew"
+            constraints.need(phrase[-1], tree.heads[phrase[-1]], "hedge")
         if phrase[0] != tree.root:
             lift(tree, constraints, next(at for at in phrase if tree.heads[at] not in phrase), "hedge")
 

@@ -17,7 +17,8 @@ _EMPHATIC_NOUNS = frozenset(
 # Without its "until" or "because", a negated clause says something else altogether.
 _LIMITS = frozenset("after because before during except till until when whenever where while without".split())
 _PENALTY = 2.0
-_FUSED = frozenset("all always just longer more necessarily one only yet".split())
+_RESTRICTING = frozenset("just merely only simply solely".split())
+_FUSED = _RESTRICTING | frozenset("all always longer more necessarily one yet".split())
 _MODIFYING = frozenset("advmod amod aux auxpass cc compound dep det intj neg nummod preconj".split())
 _PHRASES = Phrases(
     "anything but, yet to, far from, free of, free from, short of, instead of, rather than, lack of"
@@ -45,6 +46,8 @@ def guard_negation(tree: WordTree, constraints: Constraints) -> None:
             continue
         if tree.word(cue + 1) in _FUSED:
             constraints.tie((cue, cue + 1), "negation")
+            if tree.word(cue + 2) in _RESTRICTING:  # "no longer just"
+                constraints.tie((cue, cue + 2), "negation")
         elif tree.relations[cue] == "neg" and (following := tree.run_after(cue)):
             constraints.need_any((cue,), following[:4], "negation")
         denied = _denied(tree, cue)

@@ -9,8 +9,12 @@ from tersely.guards.tree import COMPLEMENTS, SUBJECTS, WordTree
 NEUTRAL_VERBS = frozenset(
     "say says said tell tells told announce announces announced report reports reported confirm "
     "confirms confirmed state states stated add adds added note notes noted explain explains "
-    "explained reveal reveals revealed disclose discloses disclosed".split()
+    "explained reveal reveals revealed disclose discloses disclosed inform informs informed write writes "
+    "wrote show shows showed shown".split()
 )
+# "It was confirmed that" vouches for its clause, where "It was reported that" is a hedge.
+_VOUCHING = frozenset("announced confirmed disclosed revealed".split())
+_LONGEST_SPEAKER = 6
 _EMBEDDING = ("ccomp", "mark", "parataxis", "csubj")
 _SINGULAR = frozenset("he her him his it its she".split())
 _PLURAL = frozenset("their them they".split())
@@ -51,6 +55,18 @@ def guard_heads(tree: WordTree, constraints: Constraints) -> None:
         for clause in (promoted, *tree.dependents(promoted, ("conj",))):
             for that in tree.dependents(clause, ("mark",)):
                 constraints.need(that, tree.root, "promotion")
+        for pronoun in _speakers_pronouns(tree, promoted):
+            constraints.need(pronoun, tree.root, "promotion")
+
+
+def _speakers_pronouns(tree: WordTree, clause: int) -> list[int]:
+    """In "Acme said a rival stole its plans" the pronoun would pass to the rival."""
+    speakers = tree.dependents(tree.root, SUBJECTS)
+    if clause < tree.root or tree.words[tree.root] in ("say", "reports", "report"):
+        return []
+    is_named = any(tree.tags[at] == "NNP" for at in speakers)
+    pronouns = ("him", "her", "his", "its") if is_named else ("him", "her")
+    return [at for at in range(clause, tree.extents[clause][1] + 1) if tree.words[at] in pronouns]
 
 
 def _is_partisan(tree: WordTree, according: int) -> bool:
@@ -74,11 +90,14 @@ def promotable_clause(tree: WordTree) -> int | None:
     clauses = tree.dependents(tree.root, ("ccomp",))
     if len(clauses) == 1 and tree.words[tree.root - 1 : tree.root + 2] in _FILLERS:
         return clauses[0] if clauses[0] > tree.root and tree.dependents(clauses[0], SUBJECTS) else None
-    if len(clauses) != 1 or not _is_neutral(tree, tree.root) or "?" in tree.words or tree.sentence.continues:
+    # The parser also hangs there what is joined to a leading clause, and a speaker who follows the verb.
+    if not clauses or (len(clauses) > 1 and clauses[0] > tree.root):
+        return None
+    if not _is_neutral(tree, tree.root) or "?" in tree.words or tree.sentence.continues:
         return None
     if not {"false", "untrue", "lie"}.isdisjoint(tree.words):
         return None
-    (clause,) = clauses
+    clause = clauses[0]
     first, last = tree.extents[clause]
     subjects = tree.dependents(clause, SUBJECTS)
     if (
@@ -91,12 +110,6 @@ def promotable_clause(tree: WordTree) -> int | None:
     if any(tree.words[at] != "that" for at in tree.dependents(clause, ("mark",))):
         return None
     if _leans_on_root(tree, subjects[0]) or _pronouns(tree, subjects[0]) & _SPEAKERS:
-        return None
-    # In "Acme said a rival stole its plans" the pronoun would pass to the rival.
-    is_named = any(tree.tags[at] == "NNP" for at in tree.dependents(tree.root, SUBJECTS))
-    if not ({"him", "her", "his", "its"} if is_named else {"him", "her"}).isdisjoint(
-        tree.words[clause : last + 1]
-    ):
         return None
     if any(not first <= cue[0] <= last for cue in find_conditions(tree)):
         return None
@@ -152,7 +165,8 @@ def spliced_clause(tree: WordTree) -> int | None:
 
 
 def _pronouns(tree: WordTree, subject: int) -> set[str]:
-    return {tree.words[at].partition("'")[0] for at in range(tree.extents[subject][0], subject + 1)}
+    phrase = range(tree.extents[subject][0], subject + 1)
+    return {tree.words[at].partition("'")[0] for at in phrase if tree.units[at].text != "US"}
 
 
 def _leans_on_root(tree: WordTree, subject: int) -> bool:
@@ -178,10 +192,15 @@ def _is_finite(tree: WordTree, at: int) -> bool:
 
 
 def _is_neutral(tree: WordTree, verb: int) -> bool:
-    if tree.words[verb] not in NEUTRAL_VERBS or not tree.dependents(verb, ("nsubj",)):
+    inverted = tree.word(verb - 1) == "," and tree.tags[verb] in ("VBD", "VBZ")  # "..., said Ann Lee"
+    vouched = tree.words[verb] in _VOUCHING and "it" in map(tree.word, tree.dependents(verb, ("nsubjpass",)))
+    if tree.words[verb] not in NEUTRAL_VERBS or not (
+        tree.dependents(verb, ("nsubj",)) or inverted or vouched
+    ):
         return False
     # Everything said of the saying itself: its auxiliaries, its speaker and their modifiers.
     frame = [at for at in tree.children[verb] if tree.relations[at] not in ("ccomp", "conj", "advcl")]
+    frame += tree.run_after(verb)[:_LONGEST_SPEAKER] if inverted else []
     for at in frame:
         if _weakens(tree, at) or tree.words[at] in _DISCREDITING:
             return False

@@ -74,6 +74,8 @@ def _hold_separator(tree: WordTree, constraints: Constraints, mark: int, before:
                 owners.append((_owner(tree, phrase),))
         elif _is_aside(tree, phrase):
             owners.append((phrase,))
+    if tree.words[mark] == ":" and tree.units[mark + 1].kind is Kind.OPENER:  # Lee: "No."
+        owners = [(before, mark + 1)]
     owners = owners or [(before, after)]
     is_optional = (
         tree.words[mark] == ","

@@ -21,16 +21,23 @@ def back_up(tree: WordTree, constraints: Constraints, cue: int, reason: str) -> 
 
 def lift(tree: WordTree, constraints: Constraints, at: int, reason: str, to_root: bool = False) -> int:
     """Each word from `at` up to its verb, or to the root, needs the one below. Returns the highest."""
+    start = at
     for head in tree.ancestors(at):
         relation = tree.relations[at]
         own_clause = relation == "conj" and (not to_root or tree.dependents(at, SUBJECTS))
-        if relation in ASIDES or own_clause:
+        if relation in ASIDES or own_clause or (at != start and _is_afterthought(tree, at)):
             break
         constraints.need(head, at, reason)
         at = head
         if tree.is_verb(head) and not to_root:
             break
     return at
+
+
+def _is_afterthought(tree: WordTree, at: int) -> bool:
+    """In "He refused, saying he would talk only if asked" the condition is on the talking alone."""
+    opens = tree.tags[at] == "VBG" or tree.words[at] == "with"
+    return opens and tree.relations[at] in ("advcl", "prep") and at > tree.heads[at] and tree.is_set_off(at)
 
 
 def hold_restrictors(tree: WordTree, constraints: Constraints, top: int, reason: str, penalty: float) -> None:
