@@ -58,10 +58,10 @@ def load_language_model(path: str | None = None) -> LanguageModel:
 def _load_shipped() -> LanguageModel:
     folder = open_model(SHIPPED_FOLDER)
     ngrams = _parse(folder.read(SHIPPED_ARPA), SHIPPED_FOLDER / SHIPPED_ARPA)
-    return BackoffModel(ngrams, _shipped_frequencies(), folder.fingerprint)
+    return BackoffModel(ngrams, shipped_frequencies(), folder.fingerprint)
 
 
-def _shipped_frequencies() -> pa.Table:
+def shipped_frequencies() -> pa.Table:
     return pq.ParquetFile(pa.BufferReader(open_model(SHIPPED_FOLDER).read(SHIPPED_FREQUENCIES))).read()
 
 
@@ -71,7 +71,7 @@ def _load(place: Path, *stamp: int) -> LanguageModel:
     if place.is_dir():
         _check_version(place / MANIFEST_NAME)
     file = place / ARPA_NAME if place.is_dir() else place
-    frequencies = _read_frequencies(place / "frequencies") if place.is_dir() else _shipped_frequencies()
+    frequencies = _read_frequencies(place / "frequencies") if place.is_dir() else shipped_frequencies()
     with file.open("rb") as stream:
         is_binary = stream.read(len(_KENLM_MAGIC)) == _KENLM_MAGIC
         stream.seek(0)
