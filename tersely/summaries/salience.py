@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tersely.language_model.loading import _shipped_frequencies as shipped_frequencies
+from tersely.language_model.loading import shipped_frequencies
 from tersely.methods.model_folder import SHIPPED, ModelFolder, open_model
 
 WEIGHTS = "weights.json"
