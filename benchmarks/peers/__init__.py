@@ -1,0 +1,1 @@
+"""Tersely beside other text compressors. docs/peers.md gives the method."""
