@@ -17,6 +17,7 @@ from tersely.records import Unreadable
 from tersely.records.decoding import UTF8
 from tersely.records.files import unpacked
 from tersely.records.text import read_text
+from tersely.result import PASSED_THROUGH
 
 if TYPE_CHECKING:
     from tersely.schemas.manifest import Manifest
@@ -144,7 +145,7 @@ def run(
         _refuse(for_tables | for_results, "an INPUT. Name one, or leave it out to read standard input.")
         text = read_standard_input(encoding, keep_line_ends=compressor.settings["markup"] == "markdown")
         result = view.show(text) if view else _print_compressed(compressor, budget, text)
-        if passed := sum("passed-through" in sentence.flags for sentence in result.sentences):
+        if passed := sum(PASSED_THROUGH in sentence.flags for sentence in result.sentences):
             say(f"Paragraphs passed through unchanged, as other languages, code or logs: {passed:,}.")
         if not result.budget_met:
             say("Nothing that is allowed fits the budget. This is the shortest that is.")

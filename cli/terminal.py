@@ -11,8 +11,8 @@ _PYTHON_NAME = re.compile(
     r"""(?<![^\s(])(?:
         (?:max_(?:words|chars|tokens|cps)|spacy_model|tsv_quoting|(?:text|id|article|abstract)_field)
             (?=[,.]?(?:\s|$))
-        | (?:rate|scope|style|method|protect|workers|max_substitutions|min_overlap|markup|tokenizer|time_limit)
-            (?=\ is\ |\ and\ max_)
+        | (?:rate|scope|style|method|protect|workers|max_substitutions|min_overlap
+            |markup|tokenizer|time_limit)(?=\ is\ |\ and\ max_)
     )""",
     re.VERBOSE,
 )

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 Span = tuple[int, int]
+PASSED_THROUGH = "passed-through"  # a flag
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -29,8 +29,8 @@ class Survey:
         files, total = self.result.chosen_files(table), len(self.result.all_files(table))
         if len(files) < total:
             self.section.notices.append(
-                f"What is shown of {table}/ comes from {len(files):,} of its {total:,} files, drawn at random. "
-                "The totals are exact."
+                f"What is shown of {table}/ comes from {len(files):,} of its {total:,} files, "
+                "drawn at random. The totals are exact."
             )
         for done, file in enumerate(files):
             self.progress.update(f"Reading {table}", done, len(files))

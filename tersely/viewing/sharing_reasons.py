@@ -65,10 +65,10 @@ class SharingReasons:
 
     def _why_dropped(self, index: int) -> Reason:
         offer = self._shared.offers[index]
-        if lost := [one for one in self._needs[index] if not self._kept[one]]:
-            if one_way := [one for one in lost if index not in self._needs[one]]:
-                how = self._links[index, one_way[0]]
-                return Reason("needs", f"It needs sentence {self._numbers[one_way[0]]}, which went ({how}).")
+        lost = [one for one in self._needs[index] if not self._kept[one]]
+        if one_way := [one for one in lost if index not in self._needs[one]]:
+            how = self._links[index, one_way[0]]
+            return Reason("needs", f"It needs sentence {self._numbers[one_way[0]]}, which went ({how}).")
         if self._plain[index] != DROPPED:
             return Reason(
                 "method", "The method dropped it for its place in the document, not for its own worth."

@@ -3,6 +3,7 @@ import json
 import math
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -91,6 +92,41 @@ def test_standard_input_in_another_encoding_needs_the_option(call, encoding, cau
     assert cause in message and "--encoding" in message
     printed = call("compress", "--method", "keep-all", "--encoding", encoding, stdin=content)
     assert printed == (0, "The old\ncafé closed.\n", "")
+
+
+def test_diff_and_explain_print_in_place_of_the_text(call):
+    arguments = ["compress", "--method", "lead", "--no-guards", "--max-words", "2"]
+    assert call(*arguments, "--diff", stdin=b"Dogs bark loudly.") == (0, "Dogs bark [-loudly-].\n", "")
+    lines = call(*arguments, "--explain", stdin=b"Dogs bark loudly.")[1].splitlines()
+    assert lines[:2] == ["Dogs bark.", ""]
+    assert lines[5].split(maxsplit=3) == ["-", "loudly", "0.33", "The method would keep it at 3 words."]
+
+
+def test_diff_prints_the_documents_of_a_file_and_writes_nothing(call, tmp_path):
+    rows = 'id;Text\n"a\x1b";Dogs bark loudly.\nshort\nb;Cafés close early.\n'
+    (tmp_path / "a.csv").write_text(rows, encoding="cp1252")
+    arguments = ["--method", "lead", "--no-guards", "--max-words", "2", "--encoding", "cp1252"]
+    status, printed, message = call("compress", "a.csv", "--diff", *arguments)
+    assert (status, printed) == (0, "== a\\x1b\nDogs bark [-loudly-].\n\n== b\nCafés close [-early-].\n")
+    assert "Skipped a.csv, row 2: The header has 2 cells" in message
+    assert [path.name for path in tmp_path.iterdir()] == ["a.csv"]
+
+
+@pytest.mark.parametrize("command", ["compress", "align", "lm", "count", "train", "evaluate", "questions"])
+def test_each_command_reads_with_the_encoding_given(call, tmp_path, command):
+    """The header fails each command before any work, and its message shows how it was decoded."""
+    (tmp_path / "a.csv").write_text("Café;Größe\n1;2\n", encoding="mac-roman")
+    method = {"train": "ilp", "evaluate": "lead", "questions": "lead", "compress": "lead"}.get(command)
+    arguments = [command, "a.csv", "-o", "out", *(["--method", method] if method else [])]
+    assert "--encoding" in call(*arguments)[2]
+    status, _, message = call(*arguments, "--encoding", "mac-roman")
+    assert status == 2 and "'Café', 'Größe'" in message
+
+
+def test_report_writes_a_page(call, tmp_path):
+    sample = Path(__file__).parents[1] / "samples/result-1"
+    assert call("report", str(sample), "-o", "page.html") == (0, "", "The report is in page.html\n")
+    assert "<del>" in (tmp_path / "page.html").read_text(encoding="utf-8")
 
 
 def test_markdown_on_standard_input_keeps_its_line_ends(call):
