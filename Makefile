@@ -5,8 +5,12 @@ RUN := $(VENV)/bin/python -m
 IS_RECENT := -c 'import sys; sys.exit(sys.version_info < (3, 11))'
 PYTHON ?= $(shell for name in python3 python3.13 python3.12 python3.11 python; do \
 	$$name $(IS_RECENT) 2>/dev/null && echo $$name && break; done)
+TOOLS ?= build/cluster
+FLINK := 1.20.5
+INTO := $(RUN) uv pip install --quiet --python $(VENV)/bin/python --constraints constraints.txt --target
+ISOLATED := TERSELY_TEST_TOOLS=$(TOOLS) $(VENV)/bin/python tests/cluster/isolate.py $(RUN) pytest
 
-.PHONY: setup demo test lint pins results
+.PHONY: setup demo test test-flink test-flink-short test-faults cluster-tools lint pins results bench-peers
 
 setup: $(VENV)/.installed
 
@@ -15,6 +19,23 @@ demo: setup
 
 test: setup
 	$(RUN) pytest $(TESTS)
+
+# These three need Linux, Java 17 and Maven. They run with no network but loopback.
+test-flink: cluster-tools
+	$(ISOLATED) tests/cluster --ignore tests/cluster/test_faults.py $(TESTS)
+
+test-flink-short: cluster-tools
+	$(ISOLATED) tests/cluster -k test_short
+
+test-faults: cluster-tools
+	TERSELY_TEST_FAULTS=1 $(ISOLATED) tests/faults tests/cluster/test_faults.py $(TESTS)
+
+cluster-tools: $(TOOLS)/.installed
+	$(RUN) tersely download
+
+# Installs the peers into build/peers the first time. Linux only.
+bench-peers: setup
+	$(RUN) benchmarks.peers "$(DATA)"
 
 results: setup
 	$(VENV)/bin/python benchmarks/results.py "$(DATA)"
@@ -38,4 +59,15 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 	$(RUN) pip --version >/dev/null 2>&1 || "$(PYTHON)" -m venv $(VENV)
 	@echo "Installing into $(VENV). The first time, this takes a few minutes."
 	$(RUN) pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+# Each in a folder apart: Flink's package pins an old Beam, and cloud libraries slow every import of Beam.
+$(TOOLS)/.installed: deploy/flink/pom.xml constraints.txt .ci/install_programs.py | setup
+	rm -rf $(addprefix $(TOOLS)/,job-server flink aws gcp validators)
+	mvn --batch-mode --quiet --file deploy/flink/pom.xml package "-Dtarget=$(abspath $(TOOLS))/job-server"
+	$(INTO) $(TOOLS)/flink --no-deps apache-flink==$(FLINK) apache-flink-libraries==$(FLINK)
+	$(INTO) $(TOOLS)/aws --compile-bytecode boto3
+	$(INTO) $(TOOLS)/gcp 'apache-beam[gcp]'
+	$(INTO) $(TOOLS)/validators croniter kubernetes-validate
+	$(VENV)/bin/python .ci/install_programs.py $(TOOLS)/programs
 	touch $@

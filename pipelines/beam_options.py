@@ -33,7 +33,7 @@ def parse(beam_args: Sequence[str]) -> tuple[PipelineOptions, set[str]]:
                 "Put credentials in the environment."
             )
     if beam_args and not beam_args[0].startswith("--"):
-        shown = credentials.redact(beam_args[0])
+        shown = credentials.redact(beam_args[0].partition("=")[0])
         raise UsageError(f"What follows -- goes to Beam, but {shown!r} is no option. Put it before --.")
     known = PipelineOptions([]).get_all_options()
     try:

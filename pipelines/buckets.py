@@ -1,5 +1,6 @@
 """Check a path's object store before anything runs."""
 
+import re
 import uuid
 from importlib.util import find_spec
 
@@ -19,6 +20,8 @@ def check_location(path: str) -> None:
     if not path:
         raise UsageError("A path is empty. Check the variable that it came from.")
     if storage.is_local(path):
+        if slip := re.match(r"(s3|gs):/", path):  # It would make a local folder named `s3:`.
+            raise UsageError(f"{credentials.redact(path)} lacks a slash. Write {slip[1]}://BUCKET/PATH.")
         return
     if credentials.is_in_address(path):
         raise UsageError(

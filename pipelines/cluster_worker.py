@@ -19,6 +19,8 @@ def main() -> None:
     threading.Thread(target=_exit_with_parent, args=(os.getppid(),), daemon=True).start()
     for name in worker._THREAD_VARIABLES:
         os.environ.setdefault(name, "1")
+    if megabytes := os.environ.get("TERSELY_WORKER_MEGABYTES"):
+        _limit_memory(int(megabytes) << 20)
 
     import grpc
     from apache_beam.portability.api import beam_provision_api_pb2, beam_provision_api_pb2_grpc
@@ -40,6 +42,13 @@ def main() -> None:
     _, harness, _ = create_harness(environment)
     harness.run()
     os._exit(0)  # Beam's threads would keep the process, and its models, for ever.
+
+
+def _limit_memory(most_bytes: int) -> None:
+    """The child that processes documents inherits it, and so fails alone, before its container is killed."""
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_DATA, (most_bytes, most_bytes))
 
 
 def _exit_with_parent(parent: int) -> None:

@@ -8,6 +8,7 @@ import uuid
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from copy import deepcopy
+from functools import cache
 from typing import Any
 
 import apache_beam as beam
@@ -96,14 +97,15 @@ class RemoteRunner:
         # Given a bad one, Beam would create a bucket of its own.
         if not re.match(r"gs://[a-z0-9][-_a-z0-9.]+[a-z0-9]/.", cloud.temp_location):
             raise UsageError(f"--temp_location is {cloud.temp_location!r}. Give gs://BUCKET/FOLDER.")
-        self._check_image("sdk_container_image" in self._given, "--sdk_container_image")
+        image = self.options.view_as(views.WorkerOptions).sdk_container_image
+        self._check_image(bool(image), "--sdk_container_image")
         check_location(cloud.temp_location)
 
     def _check_image(self, is_named: bool, remedy: str) -> None:
         self._has_own_disks = True
         if not is_named and not self._given & _INSTALLS_PACKAGES:
             raise UsageError(
-                f"The workers would run Beam's own image, which has no Tersely. Name one that has, with {remedy}."
+                f"The workers would run Beam's own image, which has no Tersely. Name another with {remedy}."
             )
 
     def _check_portable(self, unknown: set[str]) -> None:
@@ -155,6 +157,12 @@ class RemoteRunner:
         # Beam would start another for each pipeline, and keep them all.
         self._runner.default_job_server = lambda options: _Started(service)
         return service
+
+
+@cache
+def connect(name: str, beam_args: tuple[str, ...]) -> RemoteRunner:
+    """The steps of a build share one, and so one job server."""
+    return RemoteRunner(name, beam_args)
 
 
 class _Started(job_server.JobServer):

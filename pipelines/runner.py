@@ -53,9 +53,9 @@ class Runner:
             beam_options.refuse_unknown(unknown)
             beam_options.refuse_cluster_options(self._options)
         else:
-            from tersely.pipelines.remote_runner import RemoteRunner
+            from tersely.pipelines.remote_runner import connect
 
-            self._remote = RemoteRunner(name, beam_args)
+            self._remote = connect(name, tuple(beam_args))
 
     def check(self, output: str, *, write: bool = True) -> None:
         """That a result can go there from this runner. With `write`, an object is written and deleted."""

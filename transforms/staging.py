@@ -91,7 +91,7 @@ def _list(address: str) -> list[str]:
         raise UsageError(f"There is no file or folder {address}. Check the path.")
     if len(ends) > MOST_FILES:
         raise UsageError(
-            f"{address} has {len(ends):,} files, and a model at most {MOST_FILES:,}. Name the model's own folder."
+            f"{address} has {len(ends):,} files, and a model at most {MOST_FILES:,}. Name its own folder."
         )
     return ends
 

@@ -1,0 +1,354 @@
+"""Real servers on loopback. `make test-flink` installs them, and runs these tests with no other network."""
+
+import json
+import os
+import re
+import socket
+import subprocess
+import sys
+import time
+import uuid
+from contextlib import suppress
+from pathlib import Path
+
+import pandas as pd
+import psutil
+import pytest
+import requests
+import yaml
+
+from tersely.home import home
+
+ROOT = Path(__file__).parents[2]
+PATIENCE = 600  # seconds; only a hang takes this long
+KEY, SECRET = "AKIAKEYFORTHESETESTS", "secret/that+must-reach-no-log"
+READER = "AKIAKEYTHATONLYREADS"
+LIGHT_JVM = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "hung"
+        time.sleep(0.2)
+    return found
+
+
+def kill(process):
+    """With its descendants, as when a machine is lost."""
+    if process.poll() is None:
+        for one in [*psutil.Process(process.pid).children(recursive=True), process]:
+            with suppress(psutil.NoSuchProcess):
+                one.kill()
+    process.wait()
+
+
+def packets_with_no_route():
+    lines = Path("/proc/net/snmp").read_text().splitlines()
+    return int(dict(zip(lines[0].split(), lines[1].split(), strict=True))["OutNoRoutes"])
+
+
+@pytest.fixture(scope="session")
+def tools():
+    if "TERSELY_TEST_TOOLS" not in os.environ:
+        pytest.skip("needs servers and cloud libraries: run `make test-flink`")
+    return Path(os.environ["TERSELY_TEST_TOOLS"]).absolute()
+
+
+@pytest.fixture(scope="session")
+def environment(tools, tmp_path_factory):
+    """For every process that a test starts. It has none of the developer's own cloud settings."""
+    if [name for _, name in socket.if_nameindex() if psutil.net_if_stats()[name].isup] != ["lo"]:
+        pytest.fail("These tests start open servers. Run them through tests/cluster/isolate.py.")
+    programs = tmp_path_factory.mktemp("bin")
+    worker = programs / "tersely-worker"
+    worker.write_text(f'#!/bin/sh\nexec "{sys.executable}" -m tersely.pipelines.cluster_worker "$@"\n')
+    worker.chmod(0o755)
+    foreign = re.compile(r"AWS_|GOOGLE_|CLOUDSDK_|.*_proxy$", re.IGNORECASE)
+    yield {name: value for name, value in os.environ.items() if not foreign.match(name)} | {
+        "PATH": f"{programs}{os.pathsep}{os.environ['PATH']}",
+        "PYTHONPATH": str(tools / "aws"),
+        "AWS_ACCESS_KEY_ID": KEY,
+        "AWS_SECRET_ACCESS_KEY": SECRET,
+        "AWS_DEFAULT_REGION": "us-east-1",
+        "AWS_ENDPOINT_URL": "http://127.0.0.1:1",  # A call that loses Beam's options goes nowhere.
+        "AWS_MAX_ATTEMPTS": "1",
+        "AWS_CONFIG_FILE": os.devnull,
+        "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+        "AWS_EC2_METADATA_DISABLED": "true",
+        "NO_GCE_CHECK": "true",
+        "TERSELY_WORKER_MEGABYTES": "3000",
+    }
+    assert packets_with_no_route() == 0, "A program tried to reach another machine."
+
+
+@pytest.fixture(scope="session")
+def new_home(tmp_path_factory):
+    """The home of another machine, which has the downloads but no staged model."""
+
+    def make():
+        folder = tmp_path_factory.mktemp("home")
+        for path in home().glob("*"):
+            if path.name not in ("staged", "scratch"):
+                (folder / path.name).symlink_to(path)
+        return str(folder)
+
+    return make
+
+
+class Store:
+    """SeaweedFS, with an S3 gateway."""
+
+    address = "http://127.0.0.1:8333"
+    option = f"--s3_endpoint_url={address}"
+    secrets = (KEY, SECRET)
+    reader = READER
+
+    def __init__(self, tools, folder, environment):
+        self._tools, self._folder, self._environment = tools, folder, environment
+        rights = {KEY: ["Admin", "Read", "List", "Write"], READER: ["Read", "List"]}
+        users = [
+            {"name": f"user{len(actions)}", "credentials": [{"accessKey": key, "secretKey": SECRET}]}
+            | {"actions": actions}
+            for key, actions in rights.items()
+        ]
+        (folder / "users.json").write_text(json.dumps({"identities": users}))
+        sys.path.append(str(tools / "aws"))
+        import boto3
+        from botocore.config import Config
+
+        once = Config(retries={"total_max_attempts": 1})
+        session = boto3.Session(KEY, SECRET, region_name="us-east-1")
+        self.client = session.client("s3", endpoint_url=self.address, config=once)
+        self.bucket = "tests"
+
+    def start(self):
+        options = (
+            "-dir=. -ip=127.0.0.1 -s3 -s3.config=users.json -s3.port.iceberg=0 -master.telemetry=false "
+            "-master.electionTimeout=1s -master.volumeSizeLimitMB=64 -volume.max=100"
+        )
+        with (self._folder / "log").open("a") as log:
+            self._process = subprocess.Popen(
+                [self._tools / "programs/bin/weed", "server", *options.split()],
+                cwd=self._folder,
+                env=self._environment,
+                stdout=log,
+                stderr=log,
+            )
+        wait_for(self._is_ready)
+
+    def _is_ready(self):
+        assert self._process.poll() is None, (self._folder / "log").read_text()
+        with suppress(Exception):
+            self.client.create_bucket(Bucket=self.bucket)
+        with suppress(Exception):
+            return self.client.put_object(Bucket=self.bucket, Key="ready", Body=b"x" * 5000)
+
+    def stop(self):
+        kill(self._process)
+
+    def new_folder(self):
+        return f"s3://{self.bucket}/{uuid.uuid4().hex[:8]}"
+
+    def put(self, address, source):
+        """A local file or folder."""
+        for file in [source] if source.is_file() else filter(Path.is_file, source.rglob("*")):
+            key = (Path(self._key(address)) / file.relative_to(source)).as_posix()
+            self.client.put_object(Bucket=self.bucket, Key=key, Body=file.read_bytes())
+        return address
+
+    def names(self, address):
+        prefix = f"{self._key(address)}/"
+        found = self.client.list_objects_v2(Bucket=self.bucket, Prefix=prefix).get("Contents", [])
+        return [one["Key"].removeprefix(prefix) for one in found if not one["Key"].endswith("/")]
+
+    def get(self, address, target):
+        for name in self.names(address):
+            (target / name).parent.mkdir(parents=True, exist_ok=True)
+            found = self.client.get_object(Bucket=self.bucket, Key=f"{self._key(address)}/{name}")
+            (target / name).write_bytes(found["Body"].read())
+        return target
+
+    def _key(self, address):
+        return address.removeprefix(f"s3://{self.bucket}/")
+
+
+@pytest.fixture(scope="session")
+def store(tools, environment, tmp_path_factory):
+    server = Store(tools, tmp_path_factory.mktemp("store"), environment)
+    try:
+        server.start()
+        yield server
+    finally:
+        server.stop()
+
+
+class Flink:
+    """A job manager and two task managers, from Flink's own scripts and deploy/flink/config.yaml."""
+
+    address = "http://127.0.0.1:8081"
+
+    def __init__(self, tools, folder, environment, new_home):
+        self._scripts, self.folder = tools / "flink/pyflink/bin", folder
+        self._environment, self._new_home = environment, new_home
+        self._processes = {}
+        self.options = [
+            "--runner=FlinkRunner",
+            f"--flink_master={self.address}",
+            f"--flink_job_server_jar={tools / 'job-server/job-server.jar'}",
+            "--environment_type=PROCESS",
+            *(f"--job_server_jvm_properties={option}" for option in LIGHT_JVM),
+        ]
+
+    def start(self, name):
+        settings = yaml.safe_load((ROOT / "deploy/flink/config.yaml").read_text())
+        hosts = ("jobmanager.rpc.address", "jobmanager.bind-host", "rest.address", "rest.bind-address")
+        settings |= dict.fromkeys((*hosts, "taskmanager.host", "taskmanager.bind-host"), "127.0.0.1") | {
+            "taskmanager.rpc.port": 0,
+            "taskmanager.numberOfTaskSlots": 1,
+            "taskmanager.resource-id": name,
+            "restart-strategy.fixed-delay.delay": "2 s",
+            "heartbeat.interval": "2 s",
+            "slot.request.timeout": "60 s",
+            "io.tmp.dirs": str(self.folder),
+            "env.pid.dir": str(self.folder),
+            "env.log.dir": str(self.folder),
+        }
+        settings["env.java.opts.all"] += " " + " ".join(LIGHT_JVM)
+        (own := self.folder / name).mkdir(exist_ok=True)
+        (own / "config.yaml").write_text(yaml.safe_dump(settings, width=10_000))
+        for file in (self._scripts.parent / "conf").glob("log4j*"):
+            (own / file.name).write_bytes(file.read_bytes())
+        script = "jobmanager.sh" if name == "jobmanager" else "taskmanager.sh"
+        with (own / "output").open("a") as log:
+            self._processes[name] = subprocess.Popen(
+                ["bash", self._scripts / script, "start-foreground"],
+                cwd=own,
+                env=self._environment | {"FLINK_CONF_DIR": str(own), "TERSELY_HOME": self._new_home()},
+                stdout=log,
+                stderr=log,
+            )
+
+    def wait_until_ready(self):
+        def is_ready():
+            for name, process in self._processes.items():
+                assert process.poll() is None, (self.folder / name / "output").read_text()
+            with suppress(requests.RequestException, KeyError):
+                names = {one["id"] for one in self.get("taskmanagers")["taskmanagers"]}
+                return names == self._processes.keys() - {"jobmanager"}
+
+        wait_for(is_ready)
+
+    def kill(self, name):
+        """The JVM alone. Returns the processes that it had started."""
+        process = self._processes.pop(name)
+        orphans = psutil.Process(process.pid).children(recursive=True)
+        process.kill()
+        process.wait()
+        return orphans
+
+    def stop(self):
+        for process in self._processes.values():
+            kill(process)
+
+    def get(self, path):
+        return requests.get(f"{self.address}/{path}", timeout=60).json()
+
+    def jobs(self):
+        return sorted(self.get("jobs/overview")["jobs"], key=lambda job: job["start-time"])
+
+    def parts_by_manager(self, job):
+        """From Flink's own account of the step that processes parts."""
+        vertices = self.get(f"jobs/{job['jid']}")["vertices"]
+        (vertex,) = [one for one in vertices if "MapPartition" in one["name"]][-1:]
+        subtasks = self.get(f"jobs/{job['jid']}/vertices/{vertex['id']}")["subtasks"]
+        return {one["taskmanager-id"]: one["metrics"]["read-records"] for one in subtasks}
+
+    def logs(self):
+        return "".join(path.read_text(errors="replace") for path in self.folder.glob("*/output"))
+
+
+@pytest.fixture(scope="session")
+def flink(tools, environment, new_home, tmp_path_factory):
+    cluster = Flink(tools, tmp_path_factory.mktemp("flink"), environment, new_home)
+    try:
+        for name in ("jobmanager", "first", "second"):
+            cluster.start(name)
+        cluster.wait_until_ready()
+        yield cluster
+    finally:
+        cluster.stop()
+
+
+class Driver:
+    """The `tersely` command, as a user runs it."""
+
+    wait_for = staticmethod(wait_for)
+
+    def __init__(self, folder, environment):
+        self.folder, self.environment, self.started = folder, environment, []
+
+    def start(self, *arguments, **variables):
+        process = subprocess.Popen(
+            [sys.executable, "-m", "tersely", *map(str, arguments)],
+            cwd=self.folder,
+            env=self.environment | variables,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+        self.started.append(process)
+        return process
+
+    def finish(self, process, status=0):
+        output, _ = process.communicate(timeout=PATIENCE)
+        assert process.returncode == status, output
+        assert KEY not in output and SECRET not in output
+        return output
+
+    def run(self, *arguments, status=0, **variables):
+        return self.finish(self.start(*arguments, **variables), status)
+
+    def rows(self, table):
+        """Every value of a table, in an order that doesn't depend on the run."""
+        frame = pd.read_parquet(self.folder / table)
+        return sorted(frame.to_json(orient="records", lines=True, double_precision=15).splitlines())
+
+    def manifest(self, result):
+        return json.loads((self.folder / result / "manifest.json").read_text())
+
+
+@pytest.fixture
+def tersely(tmp_path, environment, new_home):
+    driver = Driver(tmp_path, environment | {"TERSELY_HOME": new_home()})
+    yield driver
+    for process in driver.started:
+        kill(process)
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    """Writes articles and pairs made of the demo's sentences. A part has about 50 articles, or 250 pairs."""
+    texts = [json.loads(line)["text"] for line in (ROOT / "cli/demo.jsonl").read_text().splitlines()]
+
+    def shorten(sentence, number):
+        words = sentence.split()
+        start = 3 + number % 5
+        return " ".join(words[:start] + words[start + 1 + number % 3 : -1] + words[-1:])
+
+    def write(name, count):
+        rows = []
+        for number in range(count):
+            text = texts[number % len(texts)].replace(" the ", f" the {number + 2}th ", 1)
+            first = text.partition(". ")[0] + "."
+            if name == "pairs":
+                rows.append({"text": first, "compressions": [shorten(first, number)]})
+            else:
+                rows.append({"id": number, "text": text, "abstract": shorten(first, number)})
+        lines = [json.dumps(row) for row in rows]
+        lines.insert(3, "{a line that is cut short")
+        (path := tmp_path / f"{name}.jsonl").write_text("\n".join(lines))
+        return path
+
+    return write
