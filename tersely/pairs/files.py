@@ -6,7 +6,6 @@ from os import PathLike
 from typing import BinaryIO
 
 from tersely.errors import InputError, UsageError
-from tersely.pairs.indented_json import is_indented, read_indented
 from tersely.pairs.pair import FIELDS, Pair, find_layout, parse_pair
 from tersely.records import Record, Unreadable
 from tersely.records.decoding import UTF8
@@ -25,14 +24,10 @@ def read_pair_content(stream: BinaryIO, name: str, tsv_quoting: str = "auto") ->
     format = require_format(name)
     if format is Format.TEXT:
         raise UsageError(f"{name} is plain text, but pairs come in a table: Parquet, JSON Lines, CSV or TSV.")
-    if format is Format.JSON_LINES and is_indented(stream):
-        records = read_indented(stream)
-    else:
-        records = read_content(stream, format, FIELDS, tsv_quoting)
 
     # One row with the wrong fields is a bad row. A file with no others is the wrong file.
     has_layout, complaint = False, None
-    for record in records:
+    for record in read_content(stream, format, FIELDS, tsv_quoting):
         if isinstance(record, Unreadable):
             yield record
             continue

@@ -1,33 +1,21 @@
-"""JSON Lines: one object a line."""
+"""JSON objects: one a line, in an array, or indented one after another as Google publishes them."""
 
 import json
 import re
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
-from tersely.errors import InputError
 from tersely.records.decoding import decoded, escape_bad_bytes, is_unicode, wrong_encoding
+from tersely.records.json_layouts import split_values
 from tersely.records.record import Record, Unreadable
 
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
-_START_OF_DOCUMENT = re.compile(r"\s*(\[\s*(\{|$)|\{\s*$)")
 
 
 def read_json_lines(stream: BinaryIO) -> Iterator[Record | Unreadable]:
-    row = 0
-    with decoded(stream) as lines:
-        for number, line in enumerate(lines, 1):
-            # Files joined with `cat` have a byte-order mark at each join.
-            line = line.removeprefix("\ufeff").rstrip("\n")
-            if not line.strip():
-                continue
-            row += 1
-            if row == 1 and _START_OF_DOCUMENT.match(line):
-                raise InputError(
-                    "It is a JSON array or indented JSON, not JSON Lines. "
-                    "Write one object a line, as `jq -c '.[]'` does with an array."
-                )
-            yield _parse(stream, row, number, line)
+    with decoded(stream) as file:
+        for row, (number, content) in enumerate(split_values(file), 1):
+            yield _parse(stream, row, number, content)
 
 
 def _parse(stream: BinaryIO, row: int, number: int, line: str) -> Record | Unreadable:
@@ -39,7 +27,8 @@ def _parse(stream: BinaryIO, row: int, number: int, line: str) -> Record | Unrea
     except json.JSONDecodeError as error:
         if not is_unicode(line) or "\0" in line:
             return unreadable(wrong_encoding(stream, line))
-        return unreadable(f"It is not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}.")
+        place = f"line {number + error.lineno - 1}" if "\n" in line else f"column {error.colno}"
+        return unreadable(f"It is not valid JSON: {error.msg.removesuffix(' at')} at {place}.")
     except (ValueError, RecursionError) as error:
         return unreadable(f"It is not usable JSON: {error}.")
     if not isinstance(fields, dict):

@@ -1,4 +1,5 @@
 import gzip
+import json
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -66,9 +67,43 @@ def test_a_bad_json_line_costs_only_itself(tmp_path, line, reason):
     assert reason in bad.reason
 
 
-@pytest.mark.parametrize("content", [b'[{"text": "a"}]', b'[\n {"text": "a"}\n]', b'{\n "text": "a"\n}'])
-def test_json_that_is_not_lines_says_so(tmp_path, content):
-    with pytest.raises(InputError, match="not JSON Lines"):
+ROWS = [{"text": 'a ], "{" \n', "n": [1, {"m": 1e30}]}, {"text": "é" * 40}, {}]
+
+
+@pytest.mark.parametrize("block", [6, 7, 11, 1 << 16])
+@pytest.mark.parametrize(
+    ("content", "lines"),
+    [
+        (json.dumps(ROWS), [1, 1, 1]),
+        ("\ufeff" + json.dumps(ROWS, indent=1).replace("\n", "\r\n"), [2, 11, 14]),
+        (f"{json.dumps(ROWS[:1])}\n[]\n{json.dumps(ROWS[1:])}\n", [1, 3, 3]),
+        ("\n".join(json.dumps(row, indent=1) for row in ROWS), [1, 10, 13]),
+    ],
+)
+def test_json_may_be_an_array_or_indented(tmp_path, monkeypatch, block, content, lines):
+    monkeypatch.setattr("tersely.records.json_layouts._BLOCK", block)
+    records = read(tmp_path / "a.json", content.encode())
+    assert [(record.line, record.fields) for record in records] == list(zip(lines, ROWS, strict=True))
+
+
+@pytest.mark.parametrize("block", range(3, 12))
+def test_an_item_that_is_no_record_costs_only_itself(tmp_path, monkeypatch, block):
+    monkeypatch.setattr("tersely.records.json_layouts._BLOCK", block)
+    records = read(tmp_path / "a.json", b'[{}, 12.5e+10, {"text": "caf\xe9"}, {}]')
+    assert [isinstance(record, Record) for record in records] == [True, False, False, True]
+    assert records[1].content == "12.5e+10"
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b'[{"a": 1},\n{"a": 2}', r"line 2 \(the array is never closed"),
+        (b'[{"a": 1},\n{"a":\n"cut', r"line 3 \(Unterminated string\)"),
+        (b'[{"a": 1}]\n{"a": 2}', "Line 2 has text after"),
+    ],
+)
+def test_a_damaged_array_is_not_taken_for_a_short_one(tmp_path, content, message):
+    with pytest.raises(InputError, match=message):
         read(tmp_path / "a.json", content)
 
 
