@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -60,7 +61,8 @@ def build(
         with _recording(summary):
             if output == "":
                 check_location(output)
-            configure_storage(context.obj or ())  # The recipe may be in a bucket.
+            if "://" in recipe:
+                configure_storage(context.obj or ())
             run_build(
                 read_recipe(recipe, find_commands(context.find_root().command)),
                 summary,
@@ -78,7 +80,6 @@ def build(
 @contextmanager
 def _recording(summary: "Summary") -> Iterator[None]:
     """Put the outcome in the summary. A scheduler stops a job with SIGTERM, which is taken as Ctrl-C."""
-    from tersely.pipelines.building.run import Gated
     from tersely.pipelines.building.turns import Busy
     from tersely.transforms.credentials import redact
 
@@ -90,11 +91,10 @@ def _recording(summary: "Summary") -> Iterator[None]:
         raise
     except Exception as error:
         summary.error = redact(str(error) if isinstance(error, TerselyError | OSError) else repr(error))
-        summary.status = (
-            "gated" if isinstance(error, Gated) else "busy" if isinstance(error, Busy) else "failed"
-        )
-        if isinstance(error, UsageError) and all(step.status == "skipped" for step in summary.steps):
-            summary.status = "invalid"
+        if isinstance(error, Busy):
+            summary.status = "busy"
+        elif summary.status not in ("gated", "failed"):  # No step's work is to blame.
+            summary.status = "invalid" if isinstance(error, UsageError) else "failed"
         raise
     finally:
         signal.signal(signal.SIGTERM, handler)
@@ -115,7 +115,10 @@ def _report(summary: "Summary", dry_run: bool, summary_file: str | None) -> None
         say(f"The build is in {summary.folder}, and is now the latest.")
     elif summary.latest and summary.latest != summary.build:
         say(f"The latest build is still {summary.latest}.")
-    if summary_file:
+    if summary_file and storage.is_local(summary_file):
+        Path(summary_file).parent.mkdir(parents=True, exist_ok=True)
+        Path(summary_file).write_text(content + "\n")  # in place: it may be a pipe, or mounted on its own
+    elif summary_file:
         storage.write(summary_file, content.encode() + b"\n")
 
 

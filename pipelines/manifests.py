@@ -3,6 +3,7 @@
 import platform
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
+from functools import cache
 from importlib import metadata
 from typing import Any
 
@@ -39,6 +40,7 @@ def find_versions(*more: str) -> dict[str, str]:
     return own | {name: version for name in (*_PACKAGES, *more) if (version := _installed(name))}
 
 
+@cache
 def _installed(package: str) -> str | None:
     """A package may be there under another name, such as onnxruntime-gpu."""
     try:

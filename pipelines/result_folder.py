@@ -20,6 +20,8 @@ from tersely.schemas.tables import MODEL_TABLES, TABLE_NAMES
 from tersely.transforms import staging, storage
 from tersely.transforms.work_folder import REQUESTS_AT_ONCE, WORK_FOLDER_NAME, WorkFolder, is_table_file
 
+_REPORT_MARK = b'<meta name="generator" content="tersely report">'
+
 
 class ResultFolder:
     """Making one only checks that a result may go there. Nothing is written until `held`."""
@@ -163,6 +165,9 @@ class ResultFolder:
         """Only those at the top. A rating sheet lies in a subfolder, and may have been filled in."""
         path = self._manifest_path if self.is_finished else self._old_manifest_path
         files = json.loads(storage.read(path)).get("files", []) if storage.is_file(path) else []
+        if storage.is_file(page := storage.join(self.path, "report.html")):  # It tells of the old result.
+            with storage.open_file(page) as opened:
+                files += ["report.html"] * (_REPORT_MARK in opened.read(1024))
         return {storage.join(self.path, file) for file in files if re.fullmatch(r"\w+\.\w+", file)}
 
     def _table_files(self, root: str) -> set[str]:

@@ -1,17 +1,34 @@
 """Call a step's command: to check it, or to run it."""
 
 import io
+import sys
 import tempfile
 from collections.abc import Sequence
 from contextlib import redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, TextIO, cast
 
 from tersely.errors import TerselyError, UsageError
 from tersely.pipelines.building.recipe import Step, is_reference, within
 from tersely.pipelines.shared_parts import Rehearsed, SharedParts, sharing
 from tersely.transforms import storage
 from tersely.transforms.work_folder import WorkFolder
+
+
+class _Renaming:
+    """A command says where its files are, but they won't stay there. They get their names in the recipe."""
+
+    def __init__(self, stream: TextIO, names: dict[str, str]) -> None:
+        self._stream, self._names = stream, names
+
+    def write(self, text: str) -> int:
+        for path, name in self._names.items():
+            text = text.replace(path, name)
+        return self._stream.write(text)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
 
 
 @dataclass(frozen=True)
@@ -44,7 +61,8 @@ class Caller:
         output = step.command.find("output")
         if output and output.metavar == "FILE" and storage.is_local(folder):
             Path(folder).mkdir(parents=True, exist_ok=True)
-        with sharing(parts):
+        names = {folder: f"@{step.name}", f"{views}/": "@"}
+        with sharing(parts), redirect_stderr(cast(TextIO, _Renaming(sys.stderr, names))):
             step.command.run(self._words(step, folder, views), self.beam_args)
 
     def _words(self, step: Step, folder: str, views: str) -> list[str]:

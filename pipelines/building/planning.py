@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -78,7 +79,9 @@ class Inputs:
             names = [name for name in referenced_files(reference, record) if name != MANIFEST_NAME]
             inputs[reference] = _digest([(name, record.files[name].sha256) for name in names])
         words = [one.prefix + one.value for one in step.arguments if one.prefix != _NOT_A_SETTING]
-        return Causes([step.command.name, *words], inputs, self._software)
+        parsers = [one.value for one in step.arguments if one.prefix == "--spacy-model=" and one.value]
+        software = self._software | (find_versions(*parsers) if parsers else {})
+        return Causes([step.command.name, *words], inputs, software)
 
     def are_unchanged(self, step: Step) -> bool:
         """A file that was replaced while the step ran may be in its result in either form."""
@@ -101,13 +104,13 @@ class Inputs:
             if argument.kind is Kind.TEXT or is_reference(argument):
                 continue
             if argument.kind is Kind.PATH_OR_NAME:
-                files += list_input(path) if path and len(path) < 256 and "*" not in path else []
+                files += list_input(path) if re.fullmatch(r"(?=.*\w)[^*]{1,255}", path) else []
                 continue
             place = f"step {step.name}: {argument.key}"
             if would_hold(path, self._output):
                 raise UsageError(
-                    f"{place}: {path} takes in the output, {self._output}, so each build would read the last. "
-                    "Move the output, or name a narrower input."
+                    f"{place}: {path} takes in the output, {self._output}, so each build would read "
+                    "the last. Move the output, or name a narrower input."
                 )
             if not (found := list_input(path)):
                 raise UsageError(

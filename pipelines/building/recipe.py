@@ -21,7 +21,13 @@ FORMAT_VERSION = 1
 _MOST_BYTES = 1 << 20
 _KEYS = {"format_version": int, "output": str, "keep": int, "workers": int, "copy_tables": bool}
 _KEYS |= {"beam": list, "steps": dict}
-_TYPES = {int: "a whole number", str: "text", bool: "true or false", list: "a list", dict: "a table"}
+_TYPES = {
+    int: "a whole number, without quotation marks",
+    str: "text",
+    bool: "true or false",
+    list: "a list",
+    dict: "a table",
+}
 
 
 @dataclass(frozen=True)
@@ -115,10 +121,11 @@ def _hint(text: str, message: str) -> str:
     number = re.search(r"at line (\d+)", message)
     line = text.split("\n")[int(number[1]) - 1] if number else ""
     hints = {
+        "^```": "Take out the lines with ```.",
         r"\x00": "Save it as UTF-8.",
         r'"[^"]*\\': "Put a Windows path in single quotation marks, or write it with forward slashes.",
         "[“”‘’]": "Use straight quotation marks.",
-        "[\xa0\u200b\u202f\ufeff]": "The line has an invisible character, or a no-break space. Type it again.",
+        "[\xa0\u200b\u202f\ufeff]": "The line has an invisible character or a no-break space. Retype it.",
         r"=\s*(True|False|TRUE|FALSE|yes|no)\b": "Write true or false, in lower case.",
         r"=\s*(\d+,\d|\.\d|[\d.]+\s*%)": "Write a number as in 0.6, and several as in [80, 10, 10].",
         r"^\s*[\w-]+\s*:": "Write key = value.",

@@ -1,5 +1,6 @@
 """Run a recipe: check it, wait for a turn, run or reuse each step, publish, prune."""
 
+import os
 import time
 import traceback
 from collections.abc import Callable, Sequence
@@ -8,6 +9,7 @@ from dataclasses import asdict
 from functools import partial
 
 from tersely.errors import TerselyError, UsageError
+from tersely.home import home
 from tersely.pipelines.building.calls import Caller
 from tersely.pipelines.building.gates import describe_failure, judge
 from tersely.pipelines.building.history import History
@@ -38,7 +40,9 @@ def run_build(
 ) -> None:
     """Fills in `summary` as it goes, so that it tells how far a build got that raises."""
     summary.steps = [StepSummary(name=step.name, command=step.command.name) for step in recipe.steps]
-    output = output and storage.resolve(output)  # before the change of directory
+    output = output and storage.resolve(output)  # Both start here, and not at the recipe.
+    if os.environ.get("TERSELY_HOME"):
+        os.environ["TERSELY_HOME"] = str(home())
     with chdir(recipe.base) if storage.is_local(recipe.base) else nullcontext():
         if not (output := output or recipe.output):
             raise UsageError('The builds need a folder: put output = "builds" at the top of the recipe.')
@@ -72,6 +76,7 @@ class _Build:
         self.store = self._history.store
         self._steps = list(zip(recipe.steps, summary.steps, strict=True))
         self._records: dict[str, StepRecord] = {}
+        self._has_worked = False
         self._look_back()
 
     def plan(self) -> None:
@@ -91,6 +96,7 @@ class _Build:
         self._summary.status = "planned"
 
     def run(self, check_turn: Callable[[], None]) -> None:
+        self._check_turn = check_turn
         self._look_back()  # Another build may have ended during the wait.
         inputs = Inputs(self._recipe.steps, self._output)
         reusable = find_reusable(self._recipe.steps, inputs, self.store)
@@ -100,19 +106,21 @@ class _Build:
         name, started = self._history.new_name(), time.monotonic()
         try:
             for step, told in self._steps:
-                check_turn()
+                self._check_turn()
                 self._do(step, told, name, inputs, reusable.get(step.name))
         except TerselyError as error:
+            if isinstance(error, UsageError) and not self._has_worked:
+                raise
             self._summary.status = "gated" if isinstance(error, Gated) else "failed"
             self._summary.error, self._summary.seconds = (
                 redact(str(error)),
                 round(time.monotonic() - started, 1),
             )
             with suppress(TerselyError, OSError):  # The first fault is the one to tell.
-                self._publish(name, check_turn)
+                self._publish(name)
             raise
         self._summary.status, self._summary.seconds = "done", round(time.monotonic() - started, 1)
-        self._publish(name, check_turn)
+        self._publish(name)
 
     def _do(
         self, step: Step, told: StepSummary, build: str, inputs: Inputs, record: StepRecord | None
@@ -132,7 +140,7 @@ class _Build:
                 record = self._call(step, f"{causes.key}-{build}", causes, inputs)
         except (TerselyError, OSError) as error:
             kind = UsageError if isinstance(error, UsageError) else TerselyError
-            raise kind(f"step {step.name}: {error}") from error
+            raise kind(f"step {step.name}: {error}".replace(f"{self.store.views}/", "@")) from error
         except Exception as error:  # A scheduler needs its summary even after a bug.
             self._note(redact(traceback.format_exc()))
             raise TerselyError(f"step {step.name}: {error!r}") from error
@@ -153,7 +161,12 @@ class _Build:
             files = {file for reference in own for file in referenced_files(reference, record)}
             store.lay_out(record, files, storage.join(store.views, needed))
         parts = SharedParts(store.parts, store.scratch(step.name))
-        self._caller.run(step, store.result_folder(name), store.views, parts)
+        try:
+            self._caller.run(step, store.result_folder(name), store.views, parts)
+        finally:
+            self._has_worked |= bool(parts.used)
+        self._has_worked = True
+        self._check_turn()  # Otherwise another build may have changed the views under it.
         storage.delete_folder(store.views)
         stored, counts = store.describe(name)
         record = StepRecord(
@@ -172,16 +185,16 @@ class _Build:
         told.result, told.counts = record.name, record.counts
         told.gates = list(judge(step.gates, record.counts, partial(self.store.read_file, record)))
 
-    def _publish(self, name: str, check_turn: Callable[[], None]) -> None:
-        check_turn()
+    def _publish(self, name: str) -> None:
+        self._check_turn()
         self._history.publish(name, self._summary, self._records, self._recipe.copy_tables)
         if self._summary.status == "done":
-            check_turn()
+            self._check_turn()
             self._history.promote(self._summary)
         if self._summary.latest:  # after a failure too: the last build may have been killed just here
             self._history.link_latest(self._summary.latest)
         try:
-            check_turn()
+            self._check_turn()
             self._history.prune(self._summary, self._recipe.keep)
         except (TerselyError, OSError) as error:
             self._note(redact(f"Warning: pruning is left to a later build. {error}"))

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from tersely.errors import TerselyError
+from tersely.errors import TerselyError, UsageError
 from tersely.transforms import storage
 
 BEAT_SECONDS = 10.0
@@ -31,7 +31,10 @@ class Busy(TerselyError):
 
 class _Lock:
     def __init__(self, folder: str) -> None:
-        Path(folder).mkdir(parents=True, exist_ok=True)
+        try:
+            Path(folder).mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise UsageError(f"Can't write to {folder}: {error.strerror}. Choose another output.") from error
         self._lock = FileLock(Path(folder, "lock"), timeout=0)
 
     def take(self) -> bool:

@@ -1,20 +1,22 @@
-"""Runs real builds through the command line, with Beam in the test's process, on a disk or an object store."""
+"""Runs real builds through the command line, in the test's process, on a disk or an object store."""
 
 import io
 import json
 import time
 import zlib
+from functools import cache
 from pathlib import Path
 
 import apache_beam as beam
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+import typer
 from apache_beam.io.filesystem import FileMetadata, FileSystem
 from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 
-from tersely.cli.main import main
-from tersely.pipelines import job
+from tersely.cli.main import app, main
+from tersely.pipelines import beam_options, job
 from tersely.pipelines.runner import Runner
 from tersely.transforms import storage
 from tersely.transforms.process_parts import process_part
@@ -143,8 +145,22 @@ class Project:
         return sorted(path.split("/")[-2] for path in paths)
 
 
+@cache
+def command_line(*_, make=typer.main.get_command):
+    return make(app)
+
+
+@cache
+def parsed(beam_args, parse=beam_options.parse):
+    return parse(beam_args)
+
+
 @pytest.fixture
 def make_project(tmp_path, monkeypatch, capsys):
+    # These two would take longer than the builds.
+    monkeypatch.setattr(typer.main, "get_command", lambda _: command_line(*app.registered_commands))
+    monkeypatch.setattr(beam_options, "parse", lambda beam_args: parsed(tuple(beam_args)))
+
     def make(kind):
         OBJECTS.clear()
         project = Project(f"{tmp_path}/a [folder]" if kind == "disk" else "bucket://name/project", capsys)

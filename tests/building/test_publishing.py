@@ -54,7 +54,7 @@ def test_a_failed_build_leaves_the_last_good_one_and_the_next_continues(project,
 
 @pytest.mark.parametrize(
     ("gate", "value"),
-    [("max_rejected = 0.2", 0.25), ("min_rate = 0.9", 0.5), ("max_rate = 0.4", 0.5), ("min_rows = 4", 3)],
+    [("max_rejected = 0.2", 0.25), ("min_rate = 0.95", None), ("max_rate = 0.4", None), ("min_rows = 4", 3)],
 )
 def test_latest_stays_when_a_gate_fails_and_later_steps_do_not_run(local, gate, value):
     good = local.build()
@@ -62,7 +62,10 @@ def test_latest_stays_when_a_gate_fails_and_later_steps_do_not_run(local, gate, 
     local.recipe(f'gates.{gate}\n[steps.lm]\ninputs = "in"')
     summary = local.build(status=1)
     assert (summary["status"], [step["status"] for step in summary["steps"]]) == ("gated", ["ran", "skipped"])
-    assert summary["steps"][0]["gates"][0]["value"] == value
+    counts = summary["steps"][0]["counts"]
+    assert summary["steps"][0]["gates"][0]["value"] == (
+        value or counts["kept_words"] / counts["source_words"]
+    )
     assert local.latest()["build"] == Path(local.output, "latest").readlink().name == good["build"]
     assert summary["build"].endswith("-failed")
     assert local.table(summary, "rejected")["id"].to_pylist() == ["d0"]

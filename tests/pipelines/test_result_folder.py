@@ -38,6 +38,7 @@ def test_a_finished_result_is_replaced_only_on_request_and_other_files_stay(work
         workspace.compress("a.jsonl")
     assert workspace.snapshot() == before
 
+    workspace.write("out/report.html", '<meta name="generator" content="tersely report">')
     workspace.compress(workspace.write("b.txt", "New words."), overwrite=True)
     assert workspace.column("text") == ["New words."]
     assert [(workspace.root / name).read_text() for name in mine] == ["mine", "mine"]
