@@ -3,6 +3,7 @@
 from tersely.errors import InputError
 
 MOST_CHARACTERS = 12_000_000
+MOST_LINES = 600_000  # in Markdown, a table's cell counts as one
 MOST_UNITS = 3_000_000  # words and marks, of the prose
 MOST_SENTENCES = 250_000
 MOST_SENTENCE_UNITS = 50_000

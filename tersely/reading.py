@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tersely.document import Document
-from tersely.limits import MOST_UNITS, check_limit
+from tersely.limits import MOST_LINES, MOST_UNITS, check_limit
 from tersely.markup.layout import Layout
 from tersely.markup.plain import read_plain
 from tersely.syntax.parser import Parser
@@ -43,7 +43,10 @@ def read_documents(
 
 
 def _lay_out(text: str, pretokenized: bool, markup: str) -> Layout:
+    lines = max(text.count("\n"), text.count("\r"))
+    check_limit("The text has {} lines", lines, MOST_LINES)
     if markup == "markdown":
+        check_limit("The text has {} lines and table cells", lines + text.count("|"), MOST_LINES)
         from tersely.markup.markdown import read_markdown
 
         layout = read_markdown(text)

@@ -48,7 +48,7 @@ class Prose:
 
     @property
     def spoken(self) -> str:
-        """The text less the stand-ins for code, images and formulas."""
+        """The text less its links, code, images and formulas, which say little of its language."""
         return "".join(self._spoken)
 
     def _read(self, kind: str, token: Token, start: int, end: int) -> None:
@@ -96,7 +96,7 @@ class Prose:
             return
         origins, at = self.origins, len(self.origins.pinned)
         self._pieces.append(text)
-        self._spoken.append(text)
+        self._spoken.append(" " if self._literal else text)
         origins.starts.extend([self._offset + start for start in starts])
         origins.ends.extend([self._offset + end for end in ends])
         origins.pinned += bytes([self._literal > 0]) * len(text)

@@ -18,6 +18,7 @@ _ENGLISH = frozenset(
 _SHARED = frozenset(
     "of to in a an is was are be has have had he her we not but or on for as at by will can out up".split()
 )
+_PARTICLES = frozenset("al bin da de del della der di du el la le van von y".split())  # of names
 _ENDINGS = ("ed", "ing", "ly", "'s")
 _SURE_SHARE, _SIGN_SHARE = 0.04, 0.2
 _SAMPLE = 1200  # characters
@@ -67,7 +68,9 @@ def _judge(paragraph: str) -> _Verdict:
     if is_english:
         return _Verdict.ENGLISH
     distinct = len({word.lower() for word in words if len(word) > 1})
-    common = len(words) if text.isupper() else sum(word.islower() for word in words)
+    common = (
+        len(words) if text.isupper() else sum(word.islower() and word not in _PARTICLES for word in words)
+    )
     if distinct < (2 if common else 3):
         return _Verdict.DOUBTFUL
     if common < len(words) / 4:  # a line of names may look like any language

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from markdown_it.token import Token
 
-from tersely.markup.dialect import LABEL, MARKER, References, parse_blocks
+from tersely.markup.dialect import LABEL, MARKER, References, parse_blocks, parse_inline
 from tersely.markup.inline import Prose
 from tersely.markup.language import find_foreign
 from tersely.markup.layout import Layout, Origins, strip_span
@@ -51,15 +51,35 @@ def read_markdown(text: str) -> Layout:
             verbatim.append(Verbatim(*span, _REASONS[token.type]))
         elif token.type == "inline" and tokens[at - 1].type == "paragraph_open":
             introduces = token.level == 1 and at + 2 < len(tokens) and tokens[at + 2].type in _LISTS
+            if _is_entangled(token.content, references):
+                continue
             for span, source in _parts(text, lines, token):
                 prose = Prose(source, span[0], references)
                 if reason := _screen(prose):
                     verbatim.append(Verbatim(*span, reason))
                     continue
                 # The sentence before a list may say that none of it is true, or allowed.
-                prose.origins.pinned[len(prose.text.rstrip()) - 1] |= introduces
+                # A backslash before a label's line is a hard break.
+                prose.origins.pinned[len(prose.text.rstrip()) - 1] |= introduces or source.endswith("\\")
                 paragraphs.append((span, prose))
     return _assemble(text, paragraphs, verbatim, references)
+
+
+def _is_entangled(content: str, references: References) -> bool:
+    """Whether emphasis, code or a link runs across a line at which the paragraph would be parted."""
+
+    def markup(lines: list[str]) -> list[str]:
+        kinds = (token.type for token in parse_inline("\n".join(lines), references))
+        return [kind for kind in kinds if not kind.startswith("text") and not kind.endswith("break")]
+
+    lines = [line.strip() for line in content.split("\n")]
+    cuts = [
+        at
+        for at, line in enumerate(lines[1:], 1)
+        if MARKER.match(line) or LABEL.fullmatch(line) or LABEL.fullmatch(lines[at - 1])
+    ]
+    parts = (markup(lines[start:end]) for start, end in pairwise([0, *cuts, len(lines)]))
+    return bool(cuts) and markup(lines) != [kind for part in parts for kind in part]
 
 
 def _parts(text: str, lines: list[int], inline: Token) -> Iterator[tuple[Span, str]]:
@@ -89,7 +109,7 @@ def _parts(text: str, lines: list[int], inline: Token) -> Iterator[tuple[Span, s
 def _screen(prose: Prose) -> Reason | None:
     if not any(map(str.isalnum, prose.spoken)):
         return Reason.FORMULA if prose.has_formula else Reason.LAYOUT
-    return next((listing.reason for listing in find_listings(prose.text)), None)
+    return next((listing.reason for listing in find_listings(prose.spoken)), None)
 
 
 def _assemble(

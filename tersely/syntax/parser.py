@@ -136,10 +136,11 @@ def _check_size(passages: list[_Passage]) -> None:
     check_limit("The text has {} sentences", sentences, MOST_SENTENCES)
     longest = length = 0
     for passage in passages:
-        length = length * passage.continues + len(passage.units)
-        longest = max(longest, length)
+        starts = [at for at, mark in enumerate(passage.marks) if mark == STARTS][passage.continues :]
+        longest = max(longest, length + (starts[0] if starts else len(passage.units)))
+        length = len(passage.units) - starts[-1] if starts else length + len(passage.units)
     remedy = "Give it full stops, or blank lines between its parts."
-    check_limit("A sentence runs on for about {} words and marks", longest, MOST_SENTENCE_UNITS, remedy)
+    check_limit("A sentence runs on for {} words and marks", longest, MOST_SENTENCE_UNITS, remedy)
 
 
 def _passages(
