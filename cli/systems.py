@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from tersely.cli.remote_models import stage_named
 from tersely.cli.terminal import say
 from tersely.errors import UsageError
 
@@ -18,7 +19,12 @@ Methods = Annotated[
 ]
 Models = Annotated[
     list[str] | None,
-    Option("--model", metavar="NAME=DIR", help="A model that `tersely train` wrote. May be repeated."),
+    Option(
+        "--model",
+        metavar="NAME=DIR",
+        help="A model that `tersely train` wrote. May be repeated.",
+        callback=stage_named,
+    ),
 ]
 Files = Annotated[
     list[str] | None,

@@ -93,7 +93,7 @@ def share_budget(offers: Sequence[Offer], links: Iterable[Link], limit: int, mea
     most_words = limit // measure.word_size
     # The last word of a budget is not worth a broken sentence.
     tolerance = measure.word_size
-    floors = [_floor(offer, most_words) for offer in offers]
+    floors = [first_whole_row(offer, most_words) for offer in offers]
     for firsts in (floors, [0] * len(offers)):
         rows = _fill(offers, groups, firsts, limit, tolerance)
         if not rows or not kept_passages(offers, rows):
@@ -109,7 +109,7 @@ def share_budget(offers: Sequence[Offer], links: Iterable[Link], limit: int, mea
     return _shortest(offers, groups)
 
 
-def _floor(offer: Offer, most_words: int) -> int:
+def first_whole_row(offer: Offer, most_words: int) -> int:
     """The first row that is no stump."""
     size = int(offer.words[-1])
     floor = max(_FLOOR_WORDS, math.ceil(_FLOOR_SHARE * size)) if size >= 10 else math.ceil(0.6 * size)

@@ -1,1 +1,1 @@
-"""What ties the sentences of a document together: entities, centres, lexical chains and rhetorical structure."""
+"""What ties a document together: entities, centres, lexical chains and rhetorical structure."""

@@ -9,37 +9,39 @@ from typing import NamedTuple
 from tersely.discourse import wordnet
 from tersely.discourse.chains import Chain, find_chains, strong_chains
 from tersely.discourse.coreference import Resolution, load_model, resolve
-from tersely.discourse.mentions import Mention, find_mentions
+from tersely.discourse.mentions import Mention, Sort, find_mentions
 from tersely.document import Document
 from tersely.syntax.sentence import Sentence
 
 CENTRE, CHAIN, PRONOUN, ANTECEDENT = "centre", "chain", "pronoun", "antecedent"
 
-# Chosen on GUM's dev split. The resolver is often wrong, so every reading with this chance is provided for.
-LEAST_CHANCE = 0.15
-# An entity that was last named further back than this many of its names is out of the reader's mind.
-MOST_ANTECEDENTS = 3
+# Chosen on GUM's dev split. The resolver is often wrong, so a shared budget also provides for the other
+# readings of a pronoun, down to this chance.
+LEAST_CHANCE, FIRM_CHANCE = 0.04, 0.5
 
 
 class Centre(NamedTuple):
-    """A sentence's backward centre: its mention there, and in the sentence before."""
+    """A sentence's backward centre: its mentions there, and in the sentence before."""
 
-    here: Mention
-    before: Mention
+    here: list[Mention]
+    before: list[Mention]
 
 
 class Reference(NamedTuple):
-    """If the pronoun stays, one of the antecedents must. A doubtful pronoun has several references."""
+    """If the pronoun stays, one of the antecedents must. A pronoun has a reference for each likely reading."""
 
     pronoun: Mention
-    antecedents: list[Mention]  # names and noun phrases of one entity, the likeliest first
+    antecedents: list[
+        Mention
+    ]  # the entity's latest name or noun phrase; if that is in brackets, one before too
+    firm: bool  # whether it is the reading that the resolver takes
 
 
 class Focus(NamedTuple):
-    """The constraint that the back-off gives a sentence, and the units that it keeps."""
+    """The constraint that the back-off gives a sentence, and what it keeps."""
 
     reason: str
-    units: list[int]
+    choices: list[tuple[int, ...]]  # of each, one unit must stay
 
 
 class Discourse:
@@ -69,21 +71,14 @@ class Discourse:
         """
         ranked: list[list[tuple[Mention, int]]] = [[] for _ in self.sentences]
         for mention, entity in zip(self.mentions, self._resolution.entities, strict=True):
-            if not mention.bracketed:
+            # A date, an aside or "he said" is not what a sentence is about.
+            if not (
+                mention.sort is Sort.TIME or mention.bracketed or (mention.speaks and mention.is_pronoun)
+            ):
                 ranked[mention.sentence].append((mention, entity))
         for own in ranked:
             own.sort(key=lambda one: one[0].role)
-        centres: list[Centre | None] = [None] * min(len(ranked), 1)
-        for previous, own in pairwise(ranked):
-            by_entity = {entity: mention for mention, entity in reversed(own)}
-            by_noun = {mention.lemma: mention for mention, _ in reversed(own) if not mention.is_pronoun}
-            recurring = (
-                Centre(here, before)
-                for before, entity in previous
-                if (here := by_entity.get(entity) or by_noun.get(before.lemma))
-            )
-            centres.append(next(recurring, None))
-        return centres
+        return [None, *(_centre(previous, own) for previous, own in pairwise(ranked))][: len(ranked)]
 
     @cached_property
     def chains(self) -> list[Chain]:
@@ -93,19 +88,21 @@ class Discourse:
     def foci(self) -> list[Focus | None]:
         """For each sentence: its centre and the next one's; or else its nouns of strong chains; or else its
         personal pronouns."""
-        found: dict[str, dict[int, set[int]]] = {name: defaultdict(set) for name in (CENTRE, CHAIN, PRONOUN)}
+        found: dict[str, dict[int, set[tuple[int, ...]]]] = {
+            reason: defaultdict(set) for reason in (CENTRE, CHAIN, PRONOUN)
+        }
         for centre in self.centres:
-            for mention in centre or ():
-                found[CENTRE][mention.sentence].update(mention.units)
+            for mentions in centre or ():
+                found[CENTRE][mentions[0].sentence].add(tuple(sorted({one.head for one in mentions})))
         aside = {(mention.sentence, mention.head) for mention in self.mentions if mention.bracketed}
         for chain in strong_chains(self.chains):
             for noun in chain.nouns:
                 if (noun.sentence, noun.at) not in aside:
-                    found[CHAIN][noun.sentence].add(noun.at)
+                    found[CHAIN][noun.sentence].add((noun.at,))
         for mention in self.mentions:
             possessive = self.sentences[mention.sentence].tags[mention.head] == "PRP$"
-            if mention.is_pronoun and not possessive and not mention.bracketed:
-                found[PRONOUN][mention.sentence].add(mention.head)
+            if mention.is_pronoun and not (possessive or mention.bracketed or mention.speaks):
+                found[PRONOUN][mention.sentence].add(mention.units)
         return [
             next((Focus(name, sorted(own[number])) for name, own in found.items() if number in own), None)
             for number in range(len(self.sentences))
@@ -125,13 +122,31 @@ class Discourse:
                 chances[entities[source]] += chance
             for reading, chance in chances.items():
                 if chance >= LEAST_CHANCE:
-                    latest = named[reading][: -MOST_ANTECEDENTS - 1 : -1]
-                    references.append(Reference(mention, sorted(latest, key=lambda one: one.bracketed)))
+                    latest = named[reading][-1:]
+                    if latest[0].bracketed:
+                        latest = sorted(named[reading][-2:], key=lambda one: one.bracketed)
+                    references.append(Reference(mention, latest, chance >= FIRM_CHANCE))
         return references
 
 
+def _centre(previous: list[tuple[Mention, int]], own: list[tuple[Mention, int]]) -> Centre | None:
+    """Each side has a sentence's mentions, the most salient first, with their entities."""
+    for mention, entity in previous:
+        here, before = (
+            [
+                one
+                for one, other in side
+                if other == entity or (one.lemma == mention.lemma and not one.is_pronoun)
+            ]
+            for side in (own, previous)
+        )
+        if here:
+            return Centre(here, before)
+    return None
+
+
 def fingerprints() -> dict[str, str]:
-    """A hash of each model behind the analysis. This fetches WordNet, so a job has it before workers start."""
+    """A hash of each model that is used. It fetches WordNet, so a job has that before its workers start."""
     wordnet.load_wordnet()
     return {"coreference": load_model()[0].fingerprint, "wordnet": wordnet.SHA256}
 

@@ -26,7 +26,6 @@ _RELATIONS = {
         "nsubj nsubjpass dobj pobj poss attr appos conj compound npadvmod ROOT".split(), 1
     )
 }
-_SAYING = frozenset("added adds asked explained said say says stated told wrote".split())
 _BITS = 62
 _FORMS, _SORTS, _FUNCTIONS = len(Form), len(Sort), len(_RELATIONS) + 1
 
@@ -87,7 +86,7 @@ def tabulate(mentions: Sequence[Mention], sentences: Sequence[Sentence]) -> dict
                 *(_number(mention.lemma), _number(_initials(mention))),
                 *(_bits(mention.modifiers), _bits([mention.lemma]), min(seen[mention.lemma], 20)),
                 mention.lemma.endswith(("self", "selves")),
-                relation == "nsubj" and sentence.words[governor] in _SAYING,
+                mention.speaks,
                 _predicate(sentence, at) if mention.form is Form.IT else 0,
                 sentence.words[first] in ("the", "this", "these") if mention.form is Form.NAME else 0,
             )

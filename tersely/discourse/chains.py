@@ -11,7 +11,7 @@ from typing import NamedTuple
 from scipy.cluster.hierarchy import DisjointSet
 
 from tersely.discourse.mentions import noun_lemma
-from tersely.discourse.wordnet import load_wordnet
+from tersely.discourse.wordnet import TIME, load_wordnet
 from tersely.syntax.sentence import Sentence
 
 _MOST_SENSES = 5
@@ -61,19 +61,20 @@ def strong_chains(chains: Sequence[Chain]) -> list[Chain]:
     return [chain for chain in chains if chain.span > 1 and chain.span * len(chains) >= total]
 
 
-def _nouns(sentence: Sentence, number: int) -> Iterator[Noun]:
-    """Common nouns. A compound that WordNet has, such as "legal aid", is one."""
-    nouns: list[Noun] = []
+def _nouns(sentence: Sentence, number: int) -> list[Noun]:
+    """Common nouns, but not times, which are no topic. A compound that WordNet has ("legal aid") is one."""
+    wordnet, nouns = load_wordnet(), list[Noun]()
     for at in sentence.word_positions:
         if sentence.tags[at] in ("NN", "NNS") and sentence.words[at][0].isalpha():
             lemma = noun_lemma(sentence, at)
             modified = at > 0 and sentence.heads[at - 1] == at
-            if modified and (compound := f"{sentence.words[at - 1]}_{lemma}") in load_wordnet():
+            if modified and (compound := f"{sentence.words[at - 1]}_{lemma}") in wordnet:
                 lemma = compound
                 if nouns and nouns[-1].at == at - 1:
                     nouns.pop()
-            nouns.append(Noun(number, at, lemma))
-    return iter(nouns)
+            if not any(wordnet.category(synset) == TIME for synset, _ in _senses(lemma)[:1]):
+                nouns.append(Noun(number, at, lemma))
+    return nouns
 
 
 @lru_cache(maxsize=50_000)

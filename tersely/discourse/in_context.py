@@ -7,6 +7,7 @@ found to break them: a sentence with a pronoun needs the one with its antecedent
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
+from itertools import compress
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -31,6 +32,7 @@ from tersely.discourse.wordnet import load_wordnet
 from tersely.document import Document, Selection
 from tersely.guards.links import Link
 from tersely.methods.method import RELAXED, Method, Proposal
+from tersely.offers import cost
 from tersely.sharing import Offer, kept_passages
 from tersely.syntax.sentence import Sentence
 
@@ -44,19 +46,19 @@ Masks = Mapping[Sentence, Sequence[bool] | NDArray[np.bool_]]
 class _Attempt(NamedTuple):
     rows: list[int]
     links: list[Link]
-    whole: bool  # no pronoun dangles for want of a sentence
+    whole: bool  # no pronoun dangles that could be helped
 
 
 def focus_clauses(discourse: Discourse) -> Iterator[tuple[Sentence, Clause]]:
     for sentence, focus in zip(discourse.sentences, discourse.foci, strict=True):
         if focus:
-            yield from ((sentence, Clause((), (at,), focus.reason, FOCUS_PENALTY)) for at in focus.units)
+            yield from ((sentence, Clause((), one, focus.reason, FOCUS_PENALTY)) for one in focus.choices)
 
 
 def _antecedent_clauses(discourse: Discourse) -> Iterator[tuple[Sentence, Clause]]:
-    for pronoun, (antecedent, *_) in discourse.references:
+    for pronoun, (antecedent, *_), firm in discourse.references:
         given = pronoun.units if pronoun.sentence == antecedent.sentence else ()
-        for at in antecedent.units:
+        for at in antecedent.units if firm else ():
             yield (
                 discourse.sentences[antecedent.sentence],
                 Clause(given, (at,), ANTECEDENT, ANTECEDENT_PENALTY),
@@ -64,7 +66,7 @@ def _antecedent_clauses(discourse: Discourse) -> Iterator[tuple[Sentence, Clause
 
 
 class InContext(Method):
-    """`back_off` applies the centre, chain and pronoun constraints. `antecedents` keeps what pronouns need."""
+    """`back_off` keeps centres, chains or pronouns. `antecedents` keeps what the kept pronouns refer to."""
 
     def __init__(self, method: Method, *, back_off: bool = True, antecedents: bool = True) -> None:
         super().__init__(method.setup)
@@ -75,7 +77,7 @@ class InContext(Method):
         self._back_off: bool = back_off
         self._antecedents: bool = antecedents
         self._clauses: dict[Sentence, dict[Clause, None]] = {}
-        self.reads_whole = method.reads_whole
+        self.reads_whole, self.keeps_everything = method.reads_whole, method.keeps_everything
         self.links: list[Link] = []  # those that the latest `share` added
         # If either is missing, a job must stop now, and not reject each row.
         load_wordnet()
@@ -126,17 +128,16 @@ class InContext(Method):
 
         def merit(rows: list[int]) -> int:
             """The passages that keep a word, or -1 if it is too long."""
-            cost = sum(
-                int(offer.costs[row]) for offer, row in zip(offers, rows, strict=True) if row != DROPPED
-            )
-            return len(kept_passages(offers, rows)) if cost <= allowance else -1
+            return len(kept_passages(offers, rows)) if cost(offers, rows) <= allowance else -1
 
         levels = [relaxations(offer.masks, self._own(offer.sentence)) for offer in offers]
         wanted = len(kept_passages(offers, [0] * len(offers)))
         unlinked: list[int] = []
-        for most in (NONE, FOCUS, REFERENCE):
+        every = list(self._references())
+        firm = [one for one in every if one[1].firm]
+        for most, references in ((NONE, every), (NONE, firm), (FOCUS, firm), (REFERENCE, firm)):
             allowed = [np.flatnonzero(own <= max(most, own.min())) for own in levels]
-            for rows, added, whole in self._attempts(offers, allowed, links, allowance, measure):
+            for rows, added, whole in self._attempts(offers, allowed, references, links, allowance, measure):
                 if merit(rows) < wanted and not unlinked:
                     unlinked = self._method.share(offers, links, allowance, measure)
                     wanted = merit(unlinked)
@@ -152,11 +153,12 @@ class InContext(Method):
         self,
         offers: Sequence[Offer],
         allowed: list[NDArray[np.int64]],
+        unmet: list[tuple[Discourse, Reference]],
         links: Sequence[Link],
         allowance: int,
         measure: Measure,
     ) -> Iterator[_Attempt]:
-        """Share among the `allowed` rows, each time with the links that the last answer lacked."""
+        """Share among the `allowed` rows, each time providing for the pronouns that the last left dangling."""
         narrowed = [offer.narrow(rows) for offer, rows in zip(offers, allowed, strict=True)]
         places = {offer.sentence: place for place, offer in enumerate(offers)}
         added: set[Link] = set()
@@ -170,18 +172,25 @@ class InContext(Method):
                 for offer, row in zip(offers, rows, strict=True)
                 if row != DROPPED and offer.sentence is not None
             }
-            lacking, possible = set(), set()
-            for discourse, reference in self._references():
-                ends = (reference.pronoun.sentence, reference.antecedents[0].sentence)
-                needing, needed = (places.get(discourse.sentences[end]) for end in ends)
-                if needing is not None and needed is not None and needing != needed:
-                    possible.add((needing, needed))
-                    if rows[needed] == DROPPED and _dangles(discourse, reference, masks):
-                        lacking.add((needing, needed))
-            yield _Attempt(rows, sorted(added), not lacking)
-            if lacking <= added:
-                return
-            added |= possible if done == _MOST_ROUNDS - 1 else lacking
+            dangling = [_dangles(discourse, reference, masks) for discourse, reference in unmet]
+            yield _Attempt(rows, sorted(added), not any(dangling))
+            if done == _MOST_ROUNDS - 1:
+                dangling = [True] * len(unmet)
+            for discourse, (pronoun, (antecedent, *_), _) in compress(unmet, dangling):
+                needing, needed = (
+                    places.get(discourse.sentences[one.sentence]) for one in (pronoun, antecedent)
+                )
+                if needing is None or needed is None:
+                    continue
+                keeps = narrowed[needed].masks[:, antecedent.units].all(1)
+                if needing == needed:
+                    keeps |= ~narrowed[needed].masks[:, pronoun.head]
+                else:
+                    added.add((needing, needed))
+                if keeps.any():
+                    allowed[needed] = allowed[needed][keeps]
+                    narrowed[needed] = offers[needed].narrow(allowed[needed])
+            unmet = [one for one, dangles in zip(unmet, dangling, strict=True) if not dangles]
 
     def _references(self) -> Iterator[tuple[Discourse, Reference]]:
         for discourse in self.discourses if self._antecedents else ():
@@ -200,9 +209,11 @@ class InContext(Method):
                 if sentence in masks and not clause.holds(masks[sentence]):
                     flags[sentence] |= {RELAXED, f"{RELAXED}-{clause.reason}"}
         for discourse, reference in self._references():
+            if not reference.firm or not _stays(discourse, reference.pronoun, masks):
+                continue
             if _dangles(discourse, reference, masks):
                 flags[discourse.sentences[reference.pronoun.sentence]] |= {RELAXED, f"{RELAXED}-{ANTECEDENT}"}
-            elif _stays(discourse, reference.pronoun, masks):
+            else:
                 antecedent = next(one for one in reference.antecedents if _stays(discourse, one, masks))
                 flags[discourse.sentences[antecedent.sentence]].add(ANTECEDENT)
         return {sentence: sorted(own) for sentence, own in flags.items()}

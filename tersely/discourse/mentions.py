@@ -58,6 +58,7 @@ class Mention:
     modifiers: tuple[str, ...] = ()  # the names, nouns, adjectives and numbers before the head
     quoted: bool = False
     bracketed: bool = False
+    speaks: bool = False  # the subject of "said" or the like
 
     @property
     def head(self) -> int:
@@ -100,6 +101,7 @@ _ROLES = {
     **dict.fromkeys(["nsubj", "nsubjpass"], Role.SUBJECT),
     **dict.fromkeys(["dobj", "dative"], Role.OBJECT),
 }
+_SAYING = frozenset("added adds asked explained said say says stated told wrote".split())
 _DEFINITE = frozenset("the this that these those both".split())
 _PREMODIFIERS = frozenset("amod compound nmod nummod".split())
 _CLITIC = re.compile(r"'(?:s|re|ve|ll|d|m)?$")
@@ -125,6 +127,9 @@ def find_mentions(sentences: Sequence[Sentence]) -> list[Mention]:
     quotations = 0  # those that are open
     for number, sentence in enumerate(sentences):
         own = list(_find(sentence, number))
+        for mention in own:
+            verb = sentence.words[sentence.heads[mention.head]]
+            mention.speaks = sentence.relations[mention.head] == "nsubj" and verb in _SAYING
         inherited = quotations
         for opener, closer in sentence.pairs:
             quotes = is_quotation_mark(sentence.units[opener if opener >= 0 else closer])

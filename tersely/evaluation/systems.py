@@ -62,6 +62,7 @@ def make_systems(
             style=style,
             # Guards would lend a baseline some of the grammar that it is there to be without.
             guards=guards and method not in BASELINES,
+            # An option too, as in `SYSTEM:discourse=true`, so that one run can compare with and without.
             discourse=own_options[name].pop("discourse", discourse),
             pretokenized=pretokenized,
             language_model=language_model if method in WITH_LANGUAGE_MODEL else None,
@@ -80,8 +81,7 @@ def make_systems(
 
 def _share_options(options: Mapping[str, Any], method_of: Mapping[str, str]) -> dict[str, dict[str, Any]]:
     """By system. `NAME` is for all whose method has that option, and `SYSTEM:NAME` overrides it for one."""
-    # Every method takes `discourse` here, so that one run can compare it with and without.
-    known = {system: [*check_options(method, None), "discourse"] for system, method in method_of.items()}
+    known = {system: check_options(method, None) for system, method in method_of.items()}
     shared: dict[str, dict[str, Any]] = {system: {} for system in method_of}
     for key in sorted(options, key=lambda key: ":" in key):
         system, colon, name = key.rpartition(":")

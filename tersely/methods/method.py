@@ -56,6 +56,7 @@ class Method(ABC):
     """Built once a process, and shared by threads."""
 
     reads_whole = False  # whether, with no budget, `allow` is to be asked for the document's length
+    keeps_everything = False  # whether it leaves every text as it is, whatever the budget
     discourses: Sequence["Discourse"] = ()  # those that `within` has analysed, so that it is done once
 
     def __init__(self, setup: Setup) -> None:
