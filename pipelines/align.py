@@ -40,6 +40,7 @@ def align_collection(
     runner: Runner,
     progress: Progress,
 ) -> Manifest:
+    folder.check(runner)
     paths, abstract_paths = (find_files(given, folder.path, progress) for given in (inputs, abstracts))
     feed, join_counts = feed_articles(paths, abstract_paths, fields, progress)
 

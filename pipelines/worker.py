@@ -70,6 +70,8 @@ class _FailureHandler(logging.Handler):
 
 
 def _describe(error: BaseException) -> str:
+    if isinstance(error, RuntimeError) and isinstance(error.__context__, OSError):
+        error = error.__context__  # Beam wraps an error that it can't rebuild from a message.
     if isinstance(error, TerselyError | OSError):
         return str(error).partition(" [while running")[0]
     return "".join(traceback.format_exception(error)).rstrip()

@@ -126,6 +126,8 @@ def serve() -> None:
         answer = None
         try:
             if method == "load":
+                import pandas  # noqa: F401 (or PyArrow would import it in the first document's time)
+
                 function = pickle.loads(argument)
                 getattr(function, "warm_up", lambda: None)()
             else:

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from tersely.columns import result_columns
 from tersely.errors import InputError
-from tersely.result import Result
+from tersely.result import PASSED_THROUGH, Result
 from tersely.transforms.child import NOT_THE_TEXTS_FAULT
 from tersely.transforms.rows import SAMPLE, Output, Rejection, Rows
 
@@ -51,6 +51,7 @@ class CompressRows:
             "kept_words": sum(result.kept_words for result in results),
             "rows_over_budget": sum(not result.budget_met for result in results),
         }
+        counts |= _count_passed(results)
         return Output(tables, counts, rejections)
 
     def _compress(self, texts: list[str]) -> Iterator[Result | str]:
@@ -65,6 +66,20 @@ class CompressRows:
                     yield from self._compress([text])
             elif texts:
                 yield str(error) if isinstance(error, InputError) else f"Compressing it failed: {error!r}"
+
+
+def _count_passed(results: list[Result]) -> dict[str, int]:
+    passed = [
+        result.source[one.start : one.end]
+        for result in results
+        for one in result.sentences
+        if PASSED_THROUGH in one.flags
+    ]
+    return {
+        "rows_passed_through": sum(PASSED_THROUGH in result.flags for result in results),
+        "paragraphs_passed_through": len(passed),
+        "words_passed_through": sum(len(text.split()) for text in passed),
+    }
 
 
 def _documents(rows: Rows, results: list[Result], schema: pa.Schema) -> pa.Table:

@@ -10,11 +10,11 @@ from dataclasses import replace
 from queue import Empty, SimpleQueue
 from typing import Any
 
-import cloudpickle
 import pyarrow as pa
 
 from tersely.errors import UsageError
 from tersely.transforms.child import Child, Crashed, Failed, TimedOut
+from tersely.transforms.parcel import Parcel
 from tersely.transforms.rows import Output, Process, Rejection, Rows
 
 TIME_LIMIT = 600.0
@@ -45,7 +45,7 @@ class Isolated:
     def __init__(self, process: Process, time_limit: float = TIME_LIMIT) -> None:
         check_time_limit(time_limit)
         # Only the child unpickles it, so the worker imports nothing that the job needs.
-        self._process = cloudpickle.dumps(process)
+        self._process = Parcel(process)
         self._has_documents = hasattr(process, "documents")
         self._time_limit = time_limit
         self._parts_are_slow = False
@@ -104,4 +104,4 @@ class Isolated:
 
     def _call(self, child: Child, rows: Rows, method: str = "__call__") -> Any:
         seconds = self._time_limit * max(1, rows.text_bytes / _BYTES_PER_LIMIT)
-        return child.call(self._process, method, rows, seconds)
+        return child.call(self._process.pickled, method, rows, seconds)
