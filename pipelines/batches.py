@@ -126,7 +126,8 @@ class BatchReader:
                 value = _required(record, name) if field.required else record.fields.get(name)
                 values[FIELD_PREFIX + field.name] = field.convert(value)
             except InputError as error:
-                content = as_text(record.fields)[:MAX_REJECTED_CHARACTERS]
+                own = {key: one for key, one in record.fields.items() if key not in self._source.nested}
+                content = as_text(own or record.fields)[:MAX_REJECTED_CHARACTERS]
                 return row | {"content": content, "reason": str(error)}
         return row | values
 

@@ -18,12 +18,12 @@ def survey_documents(survey: Survey) -> None:
     kept, words = counts["kept_words"], counts["source_words"]
     survey.count_tile("Documents", "rows_written", f"of {counts['rows_read']:,} read")
     section.tiles.append(Tile("Words kept", share(kept, words), f"{kept:,} of {words:,}"))
-    survey.count_tile("Over budget", "rows_over_budget", "nothing allowed fits", warns=True)
+    survey.count_tile("Over budget", "rows_over_budget", "documents", warns=True)
     if passed := counts.get("words_passed_through"):
         survey.count_tile(
-            "Passed through",
+            "Paragraphs passed through",
             "paragraphs_passed_through",
-            f"paragraphs, with {share(passed, words)} of the words",
+            f"{share(passed, words)} of the words",
         )
 
     rates, lengths = Rates(), Doublings()

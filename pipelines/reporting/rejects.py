@@ -55,7 +55,7 @@ def _tally(title: str, noun: str, counts: Counter[str], total: int) -> Table:
 def _example(row: Row) -> Sample:
     where = f"line {row['line']:,}" if row["line"] else f"row {row['row']:,}" if row["row"] else ""
     has_id = row["id"] is not None and row["id"] != f"{row['file']}:{row['row']}"
-    name = ", ".join(filter(None, [(row["file"] or "")[-60:], where, has_id and f"id {row['id']}"]))
+    name = ", ".join(filter(None, [(row["file"] or "")[-60:], where, f"id {row['id']}" * has_id]))
     content = row["content"] or ""
     shown = content[:_EXAMPLE_CHARACTERS]
     return Sample(

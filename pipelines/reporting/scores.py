@@ -62,7 +62,11 @@ def _by_metric(rows: list[Row]) -> dict[str, list[Row]]:
 
 
 def _survey_means(survey: Survey, scores: list[Row]) -> None:
-    for metric, rows in islice(_by_metric(scores).items(), _MOST_PLOTS):
+    metrics = _by_metric(scores)
+    # A variant, such as token_f1_micro, would look the same as its metric.
+    distinct = [name for name in metrics if name.rpartition("_")[0] not in metrics]
+    for metric in distinct[:_MOST_PLOTS]:
+        rows = metrics[metric]
         bars = [Bar(row["system"], row["value"], figure(row["value"]), _interval(row)) for row in rows]
         survey.section.plots.append(Bars(metric, bars, end=1))
     cells = {
@@ -87,7 +91,7 @@ def _plot_sweep(survey: Survey) -> None:
     metrics = _by_metric(list(survey.result.rows("sweep")))
     reached = {(row["system"], row["sweep_rate"]): row["value"] for row in metrics.pop("rate_words", [])}
     for metric, rows in islice(metrics.items(), 1):
-        series = {
+        series: dict[str, list[Any]] = {
             system: [
                 (reached.get((system, row["sweep_rate"]), row["sweep_rate"]), row["value"]) for row in own
             ]

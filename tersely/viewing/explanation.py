@@ -10,7 +10,7 @@ from tersely.document import Document
 from tersely.methods.method import Method
 from tersely.syntax.blocks import Verbatim
 from tersely.syntax.units import Kind, Unit
-from tersely.viewing.sharing_reasons import SharingReasons
+from tersely.viewing.sharing_reasons import SharingReasons, deciding_share
 from tersely.viewing.trace import trace_compression
 from tersely.viewing.verdicts import Explanation, SentenceVerdict, WordVerdict
 from tersely.viewing.word_reasons import Reason, WordReasons, count_words
@@ -44,8 +44,8 @@ class _Explainer:
             self._uncut = Reason("method", "This method keeps everything.")
         unit = "token" if budget.max_tokens else "character" if budget.max_chars else "word"
         self._sharing = None
-        if self._trace.shared:
-            self._sharing = SharingReasons(document, self._trace, self._selection, measure, unit)
+        if shared := deciding_share(document, self._trace, self._selection):
+            self._sharing = SharingReasons(document, shared, measure, unit, self._trace)
 
     def sentence(self, number: int, whole: range) -> SentenceVerdict:
         sentences = self._document.sentences[whole.start : whole.stop]
@@ -74,6 +74,8 @@ class _Explainer:
             return self._uncut
         if self._budget.is_free and not self._sharing:
             return Reason("method", "With no budget, the method picks the length.")
+        if self._trace.shared and not self._sharing:  # no share fitted, and dropping all the prose did
+            return Reason("budget", "The text that is passed through leaves no room for it.")
         reason = Reason("budget", "It has a budget of its own.")
         if self._sharing:
             reason = self._sharing.reason(index)

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 # A view is saved in the notebook's file, which a whole book would swell.
 _MOST_CHARACTERS = 20_000
 _MOST_WORDS = 2_000
+_SENTENCE_CHARACTERS = 1_000
 
 
 def show_result(result: "Result") -> str:
@@ -24,7 +25,9 @@ def show_explanation(explanation: "Explanation") -> str:
     for sentence in explanation.sentences:
         if room <= 0:
             break
-        shown.append((sentence, sentence.words[:room]))
+        text = explanation.result.source[sentence.start : sentence.end]
+        spans = [(one.start - sentence.start, one.end - sentence.start) for one in sentence.words if one.kept]
+        shown.append((sentence, opening(text, spans, _SENTENCE_CHARACTERS)[0], sentence.words[:room]))
         room -= len(sentence.words) + 1
-    left_out = len(explanation.words) - sum(len(words) for _, words in shown)
+    left_out = len(explanation.words) - sum(len(words) for *_, words in shown)
     return render_page("explanation.html", result=explanation.result, sentences=shown, left_out=left_out)

@@ -73,7 +73,7 @@ class Histogram:
 
     @property
     def label_step(self) -> int:
-        return math.ceil(len(self.edges) / 7)
+        return math.ceil((len(self.edges) - 1) / 6)
 
 
 @dataclass(frozen=True)

@@ -19,13 +19,11 @@ _REFERS = "for what a pronoun refers to"
 class SharingReasons:
     """Indices are those of `document.sentences`."""
 
-    def __init__(
-        self, document: Document, trace: Trace, selection: Selection, measure: Measure, unit: str
-    ) -> None:
-        self._unit, self._own_weights = unit, trace.own_weights
-        self._kept = [mask is not None for mask in selection]
+    def __init__(self, document: Document, shared: Shared, measure: Measure, unit: str, trace: Trace) -> None:
+        self._shared, self._unit, self._own_weights = shared, unit, trace.own_weights
+        self._reads_whole = trace.method.reads_whole
+        self._kept = [row != DROPPED for row in shared.rows]
         self._numbers = [number for number, whole in enumerate(document.wholes, 1) for _ in whole]
-        self._shared = shared = _deciding_share(document, trace, selection)
         # What sharing by worth alone would do. Only where the method agrees is worth the reason.
         self._plain = share_budget(shared.offers, shared.links, shared.allowance, measure)
         self._needs: dict[int, list[int]] = defaultdict(list)
@@ -54,9 +52,11 @@ class SharingReasons:
         if one_way := [one for one in needing if one not in self._needs[index]]:
             how = self._links[one_way[0], index]
             return Reason("needed", f"Sentence {self._numbers[one_way[0]]} needs it ({how}).")
+        if self._reads_whole:
+            return Reason("method", "The method's best version of the whole document has it.")
         if self._plain[index] == DROPPED:
             return Reason(
-                "method", "The method kept it for its place in the document, not for its own worth."
+                "method", "By worth alone it would have gone, but the method weighs its context too."
             )
         if offer.costs[row] > self._shared.allowance:
             return Reason("budget", "No sentence fits, and a text never comes back empty.")
@@ -69,9 +69,11 @@ class SharingReasons:
         if one_way := [one for one in lost if index not in self._needs[one]]:
             how = self._links[index, one_way[0]]
             return Reason("needs", f"It needs sentence {self._numbers[one_way[0]]}, which went ({how}).")
+        if self._reads_whole:
+            return Reason("method", "The method's best version of the whole document lacks it.")
         if self._plain[index] != DROPPED:
             return Reason(
-                "method", "The method dropped it for its place in the document, not for its own worth."
+                "method", "By worth alone it would have stayed, but the context that others need came first."
             )
         if (least := int(offer.costs[0])) > self._shared.allowance:
             return Reason("budget", f"Its shortest allowed version takes {least:,} {self._unit}s, too many.")
@@ -94,8 +96,8 @@ class SharingReasons:
         return f"{opening} {density:.2f} a {self._unit}, where what was kept averages {self._average:.2f}."
 
 
-def _deciding_share(document: Document, trace: Trace, selection: Selection) -> Shared:
-    """Of the recounts, the one that gave the result."""
+def deciding_share(document: Document, trace: Trace, selection: Selection) -> Shared | None:
+    """Of the recounts, the one that gave the result, if any did."""
 
     def masks(rows: Sequence[int]) -> Selection:
         return [
@@ -103,4 +105,4 @@ def _deciding_share(document: Document, trace: Trace, selection: Selection) -> S
             for sentence, row in zip(document.sentences, rows, strict=True)
         ]
 
-    return next(shared for shared in trace.shared if masks(shared.rows) == selection)
+    return next((shared for shared in trace.shared if masks(shared.rows) == selection), None)

@@ -56,6 +56,8 @@ class WordReasons:
         # A method may have relaxed some of its own.
         holding = [clause for clause in proposed.clauses if clause.holds(keep)]
         self._groups = _tied_groups(len(sentence), holding)
+        required = (one.any_of[0] for one in holding if not one.given and len(one.any_of) == 1)
+        self._anchored = {self._groups[at] for at in required}
         self._deciding: list[list[Clause]] = [[] for _ in keep]
         for clause in holding:
             if (at := _decided_unit(clause, keep)) is not None and self._is_telling(clause, at):
@@ -101,11 +103,13 @@ class WordReasons:
         is_tie, others = self._is_tie(clause, at), clause.given if self._keep[at] else clause.any_of
         distance = min((abs(one - at) for one in others), default=0)
         if self._keep[at]:
-            return clause.penalty != HARD, bool(clause.given), grammar, is_tie, len(others), distance
+            # Two words that need each other explain nothing, unless they are tied to one that must stay.
+            is_circular = is_tie and grammar >= 0 and self._groups[at] not in self._anchored
+            return clause.penalty != HARD, bool(clause.given), is_circular, grammar, len(others), distance
         return is_tie, clause.penalty != HARD, clause.reason != "head", len(others), distance
 
     def _named(self, positions: Sequence[int], conjunction: str) -> str:
-        names = [f'"{label(self._sentence.units[at].text)}"' for at in positions[:_MOST_NAMED]]
+        names = [f'"{label(self._sentence.units[at].written)}"' for at in positions[:_MOST_NAMED]]
         more = [f"{len(positions) - _MOST_NAMED} more"] if len(positions) > _MOST_NAMED else []
         return f" {conjunction} ".join(names + more)
 
@@ -117,7 +121,9 @@ class WordReasons:
             without = np.flatnonzero(~stays[: self.row])
             if not len(without):
                 return "The method keeps it at this length and every shorter one."
-            return f"The method keeps it down to {count_words(self._lengths[without[-1] + 1])}."
+            return (
+                f"The method keeps it in every version down to {count_words(self._lengths[without[-1] + 1])}."
+            )
         longer = np.flatnonzero(stays[self.row :])
         if not len(longer):
             return "The method drops it at this length and every longer one."
@@ -125,8 +131,8 @@ class WordReasons:
         if length <= self._lengths[self.row]:  # the budget counts characters or tokens
             return "The method would keep it if the sentence had more room."
         if self._is_free:
-            return f"The method prefers this length, and would keep it at {count_words(length)}."
-        return f"The method would keep it at {count_words(length)}."
+            return f"The method prefers this length, and would keep it in a version of {count_words(length)}."
+        return f"The method would keep it in a version of {count_words(length)}."
 
 
 def _decided_unit(clause: Clause, keep: Sequence[bool]) -> int | None:

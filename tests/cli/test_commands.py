@@ -99,7 +99,12 @@ def test_diff_and_explain_print_in_place_of_the_text(call):
     assert call(*arguments, "--diff", stdin=b"Dogs bark loudly.") == (0, "Dogs bark [-loudly-].\n", "")
     lines = call(*arguments, "--explain", stdin=b"Dogs bark loudly.")[1].splitlines()
     assert lines[:2] == ["Dogs bark.", ""]
-    assert lines[5].split(maxsplit=3) == ["-", "loudly", "0.33", "The method would keep it at 3 words."]
+    assert lines[5].split(maxsplit=3) == [
+        "-",
+        "loudly",
+        "0.33",
+        "The method would keep it in a version of 3 words.",
+    ]
 
 
 def test_diff_prints_the_documents_of_a_file_and_writes_nothing(call, tmp_path):

@@ -162,7 +162,7 @@ def test_each_command_has_a_report(report, tmp_path, sample, expected, strikes):
     page = report(stored_sample(tmp_path, sample), samples=100)
     assert expected in page.text
     assert bool(page.deleted) == strikes
-    assert ("figure" in page.tags) != sample.endswith("export")
+    assert ("figure" in page.tags) != sample.endswith(("export", "questions"))  # those have no scores
 
 
 def test_scores_are_those_stored(report, tmp_path):

@@ -38,7 +38,7 @@ def check(compressor, text, **budget):
             assert not word.kept or word.cause not in ("needs", "sentence", "stray")
             for name in re.findall(r'"(\w+)"', word.why):
                 assert any(one.text == name and one.kept == word.kept for one in sentence.words)
-            for words in re.findall(r"(?:at|down to) (\d+) word", word.why):
+            for words in re.findall(r"(?:version of|down to) (\d+) word", word.why):
                 assert int(words) <= length if word.kept else int(words) > length
     return explanation
 
@@ -62,7 +62,7 @@ def test_the_length_at_which_a_word_would_come_or_go_is_right():
     compressor = tersely.Compressor(guards=False)
     claims = 0
     for word in compressor.explain(SENTENCE, max_words=7).words:
-        for words in map(int, re.findall(r"(?:at|down to) (\d+) word", word.why)):
+        for words in map(int, re.findall(r"(?:version of|down to) (\d+) word", word.why)):
             there, below = (compressor.compress(SENTENCE, max_words=n).spans for n in (words, words - 1))
             assert any(start <= word.start < end for start, end in there)
             assert not any(start <= word.start < end for start, end in below)
@@ -85,7 +85,7 @@ def test_text_that_fits_is_not_put_down_to_the_method():
 
 
 def test_a_sentence_kept_for_a_pronoun_says_so():
-    text = "The old bridge closed on Monday. Maria Lopez was there too. She wants repairs for the bridge."
+    text = "The bridge closed on Monday. A woman was there too. She wants repairs for the bridge."
     _, antecedent, last = check(
         tersely.Compressor(discourse=True, protect="She"), text, max_words=11
     ).sentences
@@ -98,6 +98,12 @@ def test_text_that_is_passed_through_says_what_it_was_read_as():
     heading, prose, code = tersely.Compressor(markup="markdown").explain(text, max_words=13).sentences
     assert (heading.cause, prose.number, code.cause) == ("passed-through", 1, "passed-through")
     assert "a heading" in heading.why and "code" in code.why
+
+
+def test_prose_that_passed_through_text_crowds_out_says_so():
+    german = "Der Bürgermeister sagte am Montag, dass die alte Brücke nicht wieder geöffnet wird."
+    prose, _ = tersely.Compressor().explain(f"{SENTENCE}\n\n{german}", max_words=13).sentences
+    assert prose.why == "Dropped. The text that is passed through leaves no room for it."
 
 
 @pytest.mark.parametrize("text", ["", " \n", "...", "word " * 400])
