@@ -68,6 +68,6 @@ $(TOOLS)/.installed: deploy/flink/pom.xml constraints.txt .ci/install_programs.p
 	$(INTO) $(TOOLS)/flink --no-deps apache-flink==$(FLINK) apache-flink-libraries==$(FLINK)
 	$(INTO) $(TOOLS)/aws --compile-bytecode boto3
 	$(INTO) $(TOOLS)/gcp 'apache-beam[gcp]'
-	$(INTO) $(TOOLS)/validators croniter kubernetes-validate
+	$(INTO) $(TOOLS)/validators croniter dockerfile kubernetes-validate
 	$(VENV)/bin/python .ci/install_programs.py $(TOOLS)/programs
 	touch $@

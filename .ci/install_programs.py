@@ -6,7 +6,7 @@ from pathlib import Path
 
 import rattler
 
-PROGRAMS = ["seaweedfs 4.18.*", "docker-compose", "hadolint", "shellcheck"]
+PROGRAMS = ["seaweedfs 4.18.*", "docker-compose", "shellcheck"]
 
 
 async def install(folder: Path) -> None:

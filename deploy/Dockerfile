@@ -1,4 +1,4 @@
-# NEVER BUILT: this file has only been linted. See docs/deployment.md.
+# NEVER BUILT: this file has only been parsed. See docs/deployment.md.
 #
 # From the repository's root:   docker build -f deploy/Dockerfile --target flink -t tersely-flink .
 #
@@ -10,7 +10,6 @@
 FROM apache/beam_python3.11_sdk:2.78.0 AS beam
 FROM flink:1.20.5-java17 AS flink-release
 # Google tags this image only by date, and retires old ones.
-# hadolint ignore=DL3007
 FROM gcr.io/dataflow-templates-base/python311-template-launcher-base:latest AS launcher
 
 FROM maven:3.9-eclipse-temurin-17 AS job-server
@@ -32,7 +31,6 @@ COPY schemas schemas
 COPY tersely tersely
 COPY transforms transforms
 # The shipped models are in the wheel. `download` adds the parser and WordNet, and compiles the decoders.
-# hadolint ignore=DL3013
 RUN pip install --no-cache-dir --constraint constraints.txt ".[${EXTRAS}]" && tersely download
 WORKDIR /data
 ENTRYPOINT ["/opt/apache/beam/boot"]

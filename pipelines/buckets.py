@@ -39,6 +39,8 @@ def check_location(path: str) -> None:
 
         s3.check_bucket(path)
     else:
+        if scheme == "gs":
+            _check_google_credentials()
         try:
             storage.match(
                 storage.join(f"{scheme}://{rest.partition('/')[0]}", f".tersely-{uuid.uuid4().hex}*")
@@ -78,6 +80,19 @@ def _check_scheme(scheme: str) -> None:
             f"Beam has no file system for {scheme}:// here. Copy the files to a local folder, "
             "or to s3:// or gs://, which need Tersely's aws or gcp extra."
         ) from error
+
+
+def _check_google_credentials() -> None:
+    """Beam would look for them for ten minutes, and then go on without."""
+    import google.auth
+
+    try:
+        google.auth.default()
+    except google.auth.exceptions.DefaultCredentialsError:
+        raise UsageError(
+            "Found no credentials for Google Cloud. Run `gcloud auth application-default login`, set "
+            "GOOGLE_APPLICATION_CREDENTIALS, or give the machine a service account."
+        ) from None
 
 
 def has_gcp_extra() -> bool:

@@ -100,6 +100,10 @@ class RemoteRunner:
         image = self.options.view_as(views.WorkerOptions).sdk_container_image
         self._check_image(bool(image), "--sdk_container_image")
         check_location(cloud.temp_location)
+        if (
+            "number_of_worker_harness_threads" not in self._given
+        ):  # Each thread's child would load the models.
+            self.options.view_as(views.DebugOptions).number_of_worker_harness_threads = 1
 
     def _check_image(self, is_named: bool, remedy: str) -> None:
         self._has_own_disks = True

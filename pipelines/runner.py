@@ -26,6 +26,10 @@ _LOCAL_RUNNERS = ("direct", "fnapi")
 _POLL_SECONDS = 0.2
 _REMOTE_REPORT_SECONDS = 2.0
 _PYTHON_ERROR = re.compile(r"^(?:\w+\.)*\w*Error: (.+?)(?: \[while running .*)?$", re.MULTILINE)
+_HINTS = {
+    "NoResourceAvailableException": "Flink has too few slots. Has it lost a task manager?",
+    "No such file or directory": "Is Tersely installed where the workers start, and on their PATH?",
+}
 
 
 class Runner:
@@ -121,7 +125,10 @@ def _describe(error: BaseException) -> str:
     """A cluster reports a worker's error inside its traceback, and that inside Java's."""
     text = str(error)
     found = _PYTHON_ERROR.findall(text)
-    return redact(found[-1] if found else text.strip().partition("\n\tat ")[0])
+    if found:
+        return redact(found[-1])
+    hints = (f" {hint}" for sign, hint in _HINTS.items() if sign in text)
+    return redact(text.strip().partition("\n\tat ")[0]).rstrip(".") + "." + "".join(hints)
 
 
 @contextmanager

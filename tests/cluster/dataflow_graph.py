@@ -2,11 +2,13 @@
 
 Nothing is submitted: sockets are blocked, gs:// is a dictionary, and each job is made a dry run.
 """
+# ruff: noqa: E402
 
 import io
 import json
 import runpy
 import sys
+import traceback
 from pathlib import Path
 from unittest.mock import patch
 
@@ -15,20 +17,21 @@ attempts = []
 
 def block(event, arguments):
     if event in ("socket.connect", "socket.getaddrinfo", "socket.gethostbyname", "socket.sendto"):
-        attempts.append(f"{event} {arguments}")
-        raise OSError("Sockets are blocked.")
+        attempts.append(f"{event} {arguments} from {''.join(traceback.format_stack())}")
+        raise KeyboardInterrupt(f"Sockets are blocked: {attempts[-1]}")  # A client would retry an OSError.
 
 
 sys.addaudithook(block)
 
-from apache_beam.io.filesystem import FileMetadata  # noqa: E402
-from apache_beam.io.gcp.gcsfilesystem import GCSFileSystem  # noqa: E402
-from apache_beam.options.pipeline_options import GoogleCloudOptions, TestOptions  # noqa: E402
-from apache_beam.runners.dataflow.dataflow_runner import DataflowRunner  # noqa: E402
-from apache_beam.runners.dataflow.internal import apiclient  # noqa: E402
-from google.cloud import dataflow_v1beta3  # noqa: E402
+from apache_beam.io.filesystem import FileMetadata
+from apache_beam.io.gcp.gcsfilesystem import GCSFileSystem
+from apache_beam.options.pipeline_options import GoogleCloudOptions, TestOptions
+from apache_beam.runners.dataflow.dataflow_runner import DataflowRunner
+from google.auth.credentials import AnonymousCredentials
+from google.auth.exceptions import DefaultCredentialsError
+from google.cloud import dataflow_v1beta3
 
-from tersely.cli.main import main  # noqa: E402
+from tersely.cli.main import main
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
 objects = {"gs://my-bucket/in.csv": b"text\nThe old bridge will close on Monday.\n"}
@@ -58,7 +61,6 @@ def run_dry(runner, pipeline, options, run=DataflowRunner.run_pipeline):
             "options": options.get_all_options(drop_default=True),
         }
     )
-    apiclient.Environment([], options, "8", "gs://my-bucket/pipeline.pb", runner.proto_pipeline)
     return result
 
 
@@ -75,10 +77,11 @@ patch.multiple(
     _list=lambda _, prefix: [FileMetadata(path, 1) for path in objects if path.startswith(prefix)],
     exists=lambda _, path: path in objects,
     open=lambda _, path, *args: io.BytesIO(objects[path]),
-    create=create,
     delete=lambda _, paths: [objects.pop(path) for path in paths],
 ).start()
+patch.object(GCSFileSystem, "create", create).start()
 patch.object(GoogleCloudOptions, "_warn_if_soft_delete_policy_enabled").start()
+credentials = patch("google.auth.default", return_value=(AnonymousCredentials(), "my-project")).start()
 patch.object(DataflowRunner, "run_pipeline", run_dry).start()
 
 # Both refuse a field that they don't have.
@@ -113,5 +116,7 @@ outcomes = {
     "no image": drive("compress gs://my-bucket/in.csv -o gs://my-bucket/out -- --sdk_container_image="),
     "no project": tersely("lm", "in.csv", "-o", "out", "--", "--runner=DataflowRunner"),
 }
+credentials.side_effect = DefaultCredentialsError()
+outcomes["no credentials"] = tersely("lm", "gs://my-bucket/other.csv", "-o", "out")
 parameters = {one.name: list(one.regexes) for one in metadata.parameters}
 print(json.dumps({"jobs": jobs, "outcomes": outcomes, "attempts": attempts, "parameters": parameters}))

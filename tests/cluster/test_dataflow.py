@@ -23,6 +23,7 @@ def built(tools, environment, tmp_path_factory):
         env=environment | {"PYTHONPATH": str(tools / "gcp")},
         capture_output=True,
         text=True,
+        timeout=400,
     )
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout.splitlines()[-1])
@@ -51,6 +52,7 @@ def test_short_job_that_did_no_work_publishes_nothing(built):
         ("local output", "can't reach the local folder"),
         ("bad temp", "Give gs://BUCKET/FOLDER"),
         ("no image", "has no Tersely"),
+        ("no credentials", "no credentials for Google Cloud"),
         ("no project", "needs --project, --region, --temp_location"),
     ],
 )

@@ -27,8 +27,25 @@ def read_objects(name):
     return list(yaml.safe_load_all((DEPLOY / name).read_text()))
 
 
-def test_short_linters(tools):
-    run(tools / "programs/bin/hadolint", DEPLOY / "Dockerfile")
+def test_short_dockerfile_by_dockers_parser(tools, monkeypatch):
+    monkeypatch.syspath_prepend(tools / "validators")
+    import dockerfile
+
+    stages = []
+    for step in dockerfile.parse_string(DOCKERFILE):
+        assert step.cmd.lower() in dockerfile.all_cmds()
+        if step.cmd == "FROM":
+            assert ":" in step.value[0] or step.value[0] in stages
+            stages.append(step.value[-1])
+        elif step.cmd == "RUN":
+            run("sh", "-n", "-c", *step.value)
+        elif step.cmd in ("CMD", "ENTRYPOINT"):
+            assert step.json
+        assert all(flag[7:] in stages[:-1] for flag in step.flags if flag.startswith("--from="))
+    assert stages[-3:] == ["worker", "dataflow", "flink"]
+
+
+def test_short_shell_scripts(tools):
     run(tools / "programs/bin/shellcheck", *DEPLOY.rglob("*.sh"))
 
 

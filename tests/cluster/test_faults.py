@@ -15,7 +15,8 @@ IMPATIENT = """
 import sys, time
 
 sleep = time.sleep
-time.sleep = lambda seconds: sleep(seconds / (600 if sys._getframe(1).f_code.co_filename.endswith("retry.py") else 1))
+is_retry = lambda frame: frame.f_code.co_filename.endswith("retry.py")
+time.sleep = lambda seconds: sleep(seconds / 600 if is_retry(sys._getframe(1)) else seconds)
 """
 
 
@@ -32,28 +33,30 @@ def has_ended(process):
         return True
 
 
-@pytest.mark.parametrize("retries", [3, 0])
-def test_task_manager_killed(retries, flink, tersely, corpus, tmp_path):
+@pytest.mark.parametrize("lost", ["one, and replaced", "both"])
+def test_task_manager_killed(lost, flink, tersely, corpus, tmp_path):
     call = [*COMPRESS, corpus("articles", ARTICLES), "-o", "out", "--", *flink.options]
-    # With retries, they are those of deploy/flink/config.yaml.
-    driver = tersely.start(*call, *([] if retries else ["--number_of_execution_retries=0"]))
+    driver = tersely.start(*call)
     work = tmp_path / "out/.tersely-work"
     tersely.wait_for(lambda: driver.poll() is not None or any(work.glob("records/*.json")))
-    orphans = flink.kill("second")
+    orphans = flink.kill("second") + (flink.kill("first") if lost == "both" else [])
     assert len(list(work.glob("records/*.json"))) < len(list(work.glob("rows/*")))
-    flink.start("second")  # as Kubernetes or Compose would
     assert orphans
     tersely.wait_for(lambda: all(map(has_ended, orphans)))
-    if retries:
-        tersely.finish(driver)
-        assert flink.get(f"jobs/{flink.jobs()[-1]['jid']}/exceptions")["exceptionHistory"]["entries"]
-    else:
+    if lost == "both":
         output = tersely.finish(driver, status=1)
         print(output)
-        assert "same command continues" in output and len(output.splitlines()) < 10, output
-        assert not (tmp_path / "out/manifest.json").exists()
+        assert "task manager" in output and "same command continues" in output, output
+        assert "\tat " not in output and not (tmp_path / "out/manifest.json").exists()
+        flink.start("first")
+        flink.start("second")
         flink.wait_until_ready()
         assert "parts were already done" in tersely.run(*call)
+    else:
+        flink.start("second")  # as Kubernetes or Compose would
+        tersely.finish(driver)
+        assert flink.get(f"jobs/{flink.jobs()[-1]['jid']}/exceptions")["exceptionHistory"]["entries"]
+        flink.wait_until_ready()
     assert_whole(tmp_path / "out")
 
 

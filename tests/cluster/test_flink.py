@@ -45,9 +45,7 @@ def test_short_run_with_input_model_and_output_on_s3(flink, store, tersely, corp
     call = ["compress", store.put(f"{folder}/in.jsonl", articles), "--method", "mcdonald", "--rate", 0.6]
     # At DEBUG, botocore would log each request with its key.
     beam = [*flink.options, store.option, "--default_sdk_harness_log_level=DEBUG"]
-    tersely.run(
-        *call, "--model", model, "-o", f"{folder}/out", "--", *beam, "--number_of_execution_retries=1"
-    )
+    tersely.run(*call, "--model", model, "-o", f"{folder}/out", "--", *beam, "--object_reuse")
     tersely.run("compress", articles, *call[2:], "--model", MODEL, "-o", "local", "--workers", 1)
 
     assert_both_worked(flink, flink.jobs()[-1])
@@ -84,9 +82,10 @@ def test_what_does_not_fit_the_cluster_is_refused(option, message, flink, tersel
 
 
 def test_a_worker_that_cannot_start_is_reported_plainly(flink, tersely, corpus):
-    wrong = ['--environment_config={"command": "no-such-worker"}', "--number_of_execution_retries=0"]
-    output = tersely.run("lm", corpus("articles", 1), "-o", "out", "--", *flink.options, *wrong, status=1)
-    assert "no-such-worker" in output and len(output.splitlines()) < 10, output
+    wrong = '--environment_config={"command": "no-such-worker"}'
+    output = tersely.run("lm", corpus("articles", 1), "-o", "out", "--", *flink.options, wrong, status=1)
+    print(output)
+    assert "no-such-worker" in output and "\tat " not in output, output
 
 
 def test_stopping_the_driver_cancels_its_job(flink, tersely, corpus):
