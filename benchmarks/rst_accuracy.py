@@ -14,7 +14,7 @@ from itertools import groupby
 from pathlib import Path
 
 from tersely.discourse.rst.alignment import Analysis
-from tersely.discourse.rst.parser import NAME, find_parser, load_rst_parser
+from tersely.discourse.rst.parser import NAME, RstParser, find_parser, load_rst_parser
 from tersely.discourse.rst.scoring import MEASURES, parseval
 from tersely.discourse.rst.training import ABSTRACT_SUFFIX, TEXT_SUFFIX, Annotated, read_annotated, train
 from tersely.discourse.rst.tree import NUCLEUS_FIRST, Join, from_joins, list_joins
@@ -25,19 +25,28 @@ from tersely.syntax.spacy_model import locate
 OPEN_GENRES = ("academic", "bio", "court", "interview", "news", "voyage")
 
 
+def list_split(gum: Path, split: str) -> list[tuple[str, str]]:
+    """Each document's name and genre."""
+    listed = (gum / "splits.md").read_text(encoding="utf-8").split(f"## {split}\n")[1].split("##")[0]
+    found = re.findall(r"(GUM_([a-z]+)_\w+)", listed)
+    return [(name, genre) for name, genre in found if (gum / "rst" / f"{name}.dis").exists()]
+
+
+def read_text(conllu: str) -> str:
+    lines = re.findall(r"^# (?:newpar$|text = (.*))", conllu, re.MULTILINE)
+    return "".join(f"{line} " if line else "\n\n" for line in lines)
+
+
 def read_split(gum: Path, split: str) -> Iterator[tuple[str, Annotated]]:
     """Each document's genre, and the document. Training takes only the open genres."""
-    listed = (gum / "splits.md").read_text(encoding="utf-8").split(f"## {split}\n")[1].split("##")[0]
     with tempfile.TemporaryDirectory() as folder:
-        for name, genre in re.findall(r"(GUM_([a-z]+)_\w+)", listed):
-            if not (gum / "rst" / f"{name}.dis").exists() or (split == "train" and genre not in OPEN_GENRES):
+        for name, genre in list_split(gum, split):
+            if split == "train" and genre not in OPEN_GENRES:
                 continue
             tree = Path(shutil.copy(gum / "rst" / f"{name}.dis", folder))
             conllu = (gum / "dep" / f"{name}.conllu").read_text(encoding="utf-8")
-            lines = re.findall(r"^# (?:newpar$|text = (.*))", conllu, re.MULTILINE)
-            text = "".join(f"{line} " if line else "\n\n" for line in lines)
             abstract = re.search(r"^# meta::summary1 = \(human1\) (.*)", conllu, re.MULTILINE)
-            tree.with_suffix(TEXT_SUFFIX).write_text(text, encoding="utf-8")
+            tree.with_suffix(TEXT_SUFFIX).write_text(read_text(conllu), encoding="utf-8")
             tree.with_suffix(ABSTRACT_SUFFIX).write_text(abstract[1] if abstract else "", encoding="utf-8")
             yield genre, read_annotated(tree, load_parser(locate()))
 
@@ -54,13 +63,14 @@ def right_branching(gold: Analysis, by_sentence: bool, multinuclear: bool) -> An
     return Analysis(gold.edus, from_joins(len(gold.edus), joins))
 
 
-def report(documents: list[Annotated], parser) -> None:
+def report(documents: list[Annotated], parser: RstParser) -> None:
     golds = [document.analysis for document in documents]
 
     def baseline(by_sentence: bool) -> dict[str, float]:
         """With whichever labelling scores better."""
         both = [
-            parseval((right_branching(gold, by_sentence, kind), gold) for gold in golds) for kind in (0, 1)
+            parseval((right_branching(gold, by_sentence, kind), gold) for gold in golds)
+            for kind in (False, True)
         ]
         return {measure: max(scores[measure] for scores in both) for measure in MEASURES}
 

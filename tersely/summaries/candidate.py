@@ -12,16 +12,17 @@ from tersely.document import Document, unit_costs
 from tersely.guards.negation import is_negation
 from tersely.methods.method import Choice, Method, Proposal
 from tersely.summaries.context import Context, Fact
-from tersely.summaries.salience import concept
+from tersely.summaries.salience import concept, dateline_of
 from tersely.summaries.search import Need, Rows, Stage
 from tersely.syntax.sentence import Sentence
 
-# On the scale of an average word's salience. Chosen on the first 500 articles of cased-1000.csv.
+# On the scale of an average word's salience. Tried on the first 500 articles of cased-1000.csv.
 SENTENCE_CHARGE = 1.5
 STRAIN_CHARGE = 2.0
 PENALTY_CHARGE = 4.0
-METHOD_SHARE = 0.5  # how much of a word's worth hangs on the method's wish to keep it
-REPEAT_SHARE = 0.1  # of its worth, for a word that the summary already has
+DATELINE_CHARGE = 2.0
+METHOD_SHARE = 0.3  # how much of a word's worth hangs on the method's wish to keep it
+REPEAT_SHARE = 0.25  # of its worth, for a word that the summary already has
 FILLING = 0.3  # for any word, so that the budget is used
 STEERING = 0.15  # from salience to the scale of a method's scores
 FLOOR_WORDS, FLOOR_SHARE = 7, 0.25
@@ -47,6 +48,7 @@ class Candidate:
         self._document, self._salience = document, salience
         self._gives, self.needs = context.gives[number], context.needs[number]
         self._unit_costs = unit_costs(self.sentence, Measure.WORDS)
+        self._dateline = slice(dateline_of(self.sentence))
         # The first row is the whole sentence.
         self.masks: Rows = np.ones((1, len(self.sentence)), bool)
         self._charges = np.zeros(1)
@@ -72,6 +74,7 @@ class Candidate:
                 wishes[at] *= REPEAT_SHARE
             seen.add(own)
         wishes[[unit for unit, fact in self._gives if fact in awaited and fact not in said]] += 1
+        wishes[self._dateline] = -1
         given = {fact for _, fact in self._gives}
         for need in self.needs:
             if need.fact in given:
@@ -121,7 +124,7 @@ class Candidate:
         gains = states * worth
         costs = self.costs
         base = self.masks[:, plain] @ self._worth[plain] + REPEAT_SHARE * gains.sum(1) + FILLING * costs
-        base -= SENTENCE_CHARGE + self._charges
+        base -= SENTENCE_CHARGE + self._charges + DATELINE_CHARGE * self.masks[:, self._dateline].any(1)
         base[costs < min(max(FLOOR_WORDS, FLOOR_SHARE * costs[0]), costs[0], limit // 2)] = -np.inf
 
         columns = {fact: column for column, fact in enumerate(bearers)}
@@ -139,12 +142,12 @@ def clashes(first: Stage, second: Stage) -> Rows | None:
     """[first's rows, second's rows]: the two say the same thing. None if they never can."""
     columns = {fact: column for column, fact in enumerate(first.facts) if isinstance(fact, str)}
     pairs = [(columns[fact], column) for column, fact in enumerate(second.facts) if fact in columns]
-    if not pairs:
+    # One shared word is a topic, unless it is all that either says.
+    if not pairs or len(pairs) == 1 < len(columns):
         return None
     ours, theirs = map(list, zip(*pairs, strict=True))
     shared = first.states[:, ours].astype(int) @ second.states[:, theirs].T
     sizes = [one.states[:, [isinstance(fact, str) for fact in one.facts]].sum(1) for one in (first, second)]
-    # One shared word is a topic, unless it is all that either says.
     least = np.minimum(2, np.maximum.outer(*sizes).clip(1))
     same = (shared >= SAME_SHARE * np.minimum.outer(*sizes)) & (shared >= least)
     return same if same.any() else None

@@ -19,17 +19,13 @@ from tersely.summaries import salience
 from tersely.summaries.candidate import Candidate, clashes, concepts_of
 from tersely.summaries.context import UNNAMED_CHARGE, Context, link_markup
 from tersely.summaries.search import Stage, search
-from tersely.syntax.boundaries import dateline_length
-from tersely.syntax.sentence import Sentence
 
 # The candidates have this many times the summary's words, and some more.
-POOL_TIMES, POOL_WORDS = 2, 120
+POOL_TIMES, POOL_WORDS = 2, 60
 # A longer summary is searched a section at a time, so that time and memory grow with its length.
 SECTION_WORDS, SECTION_SENTENCES = 120, 40
 REVISIONS = 1
-POWER = 1
 
-_TYPICAL_SALIENCE = 0.1
 _SHORT_SENTENCE = 6  # words added to each sentence's length, when sentences are ranked by salience a word
 _COMPARED = 8  # of the earlier sections' sentences with a word, the latest few are checked for a repeat
 _EAGERNESS = 1000.0  # more than any charge: where the text fits whole, only a repeat goes
@@ -51,7 +47,7 @@ class Draft:
             self._links[needing].append(needed)
         self._required = reach(required, self._links)
         self.is_shortest = False  # whether nothing fitted the last allowance
-        weights = _weigh(sentences)
+        weights = salience.weigh(sentences)
         context = Context(sentences)
         pool = range(len(sentences)) if self._fits else self._pool(document, weights, sizes, context)
         self._candidates = {at: Candidate(document, at, weights[at], context) for at in pool}
@@ -203,19 +199,6 @@ class Draft:
             cheapest = min(worded, key=lambda number: (bool(self._links.get(number)), costs[number].min()))
             kept |= reach([cheapest], self._links, kept)
         return {number: int(costs[number].argmin()) for number in sorted(kept)}
-
-
-def _weigh(sentences: Sequence[Sentence]) -> list[NDArray[np.float64]]:
-    """Each unit's salience, where an average word's is 1. Marks and datelines have none."""
-    skipped = [min(dateline_length(one.units), len(one) - 1) if one.starts_block else 0 for one in sentences]
-    words = [sentence.words[first:] for sentence, first in zip(sentences, skipped, strict=True)]
-    return [
-        np.append(
-            np.zeros(first), chances * [any(map(str.isalnum, word)) for word in own] / _TYPICAL_SALIENCE
-        )
-        ** POWER
-        for first, own, chances in zip(skipped, words, salience.weigh(words), strict=True)
-    ]
 
 
 def _has_words(candidate: Candidate) -> bool:

@@ -1,7 +1,7 @@
 """How likely an abstract is to use each word of a document, and what counts as saying the same thing.
 
-A network with one hidden layer, over position, recurrence and rarity. It reads no parse, and no earlier
-mention lowers a word: whether a word is new is for the summary to say. benchmarks/fit_salience.py fits it.
+Salience is the product of two models' chances: that of `importance`, which reads tags, and that of a network
+with one hidden layer over position, recurrence and rarity. benchmarks/fit_salience.py fits the network.
 """
 
 import json
@@ -13,8 +13,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tersely import importance
 from tersely.language_model.loading import shipped_frequencies
 from tersely.methods.model_folder import SHIPPED, ModelFolder, open_model
+from tersely.syntax.boundaries import dateline_length
+from tersely.syntax.sentence import Sentence
 
 WEIGHTS = "weights.json"
 FEATURES = (
@@ -44,6 +47,7 @@ _ANAPHORIC = frozenset("he she they it his her their this that these but and".sp
 _REPORTING = frozenset("said says told according".split())
 _STEM_LETTERS = 7
 _OPENING_WORDS = 60
+_TYPICAL_PRODUCT = 0.012
 
 Array = NDArray[np.float32]
 
@@ -141,8 +145,23 @@ def load_network() -> Network:
     return Network(folder, np.array(hidden, np.float32), np.array(weights["output"], np.float32))
 
 
-def weigh(sentences: Sequence[Sequence[str]]) -> list[NDArray[np.float64]]:
-    """The chance of each unit of each sentence."""
+def predict(sentences: Sequence[Sequence[str]]) -> list[NDArray[np.float64]]:
+    """The network's chance of each unit of each sentence."""
     _, hidden, output = load_network()
     odds = np.maximum(describe(sentences) @ hidden[:-1] + hidden[-1], 0) @ output[:-1] + output[-1]
     return np.split(1 / (1 + np.exp(-odds.astype(float))), np.cumsum([len(one) for one in sentences[:-1]]))
+
+
+def dateline_of(sentence: Sentence) -> int:
+    """How many of its first units are a dateline, such as "LONDON (Reuters) --"."""
+    return min(dateline_length(sentence.units), len(sentence) - 1) if sentence.starts_block else 0
+
+
+def weigh(sentences: Sequence[Sentence]) -> list[NDArray[np.float64]]:
+    """Each unit's salience, where an average word's is about 1. Marks and datelines have none."""
+    firsts = [dateline_of(sentence) for sentence in sentences]
+    chances = predict([sentence.words[first:] for sentence, first in zip(sentences, firsts, strict=True)])
+    return [
+        np.append(np.zeros(first), own) * theirs / _TYPICAL_PRODUCT
+        for first, own, theirs in zip(firsts, chances, importance.weigh(sentences), strict=True)
+    ]

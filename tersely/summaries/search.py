@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from tersely.decoders.knapsack import DROPPED
 
-STACK_WIDTH = 6
+STACK_WIDTH = 3
 
 Rows = NDArray[np.bool_]
 
@@ -68,7 +68,7 @@ def search(
 
     for index, stage in enumerate(stages):
         columns = [numbers[fact] for fact in stage.facts]
-        gains = stage.base + ~said[:, columns] @ stage.gains.T
+        gains = stage.base + (1.0 - said[:, columns]) @ stage.gains.T
         for need in stage.needs:
             wanted = [numbers[fact] for fact in need.facts]
             charges = np.where(said[:, wanted].any(1), need.distant * ~recent[:, wanted].any(1), need.missing)
@@ -84,7 +84,7 @@ def search(
         owed[:, index] = False
         owed_if_kept = owed.copy()
         owed_if_kept[:, [other for other in stage.requires if other > index]] = True
-        debts = np.column_stack([*[owed_if_kept @ least] * len(stage.costs), owed @ least])
+        debts = np.column_stack([owed_if_kept @ least, owed @ least]).repeat([len(stage.costs), 1], 1)
         parents, taken = np.nonzero((totals > -np.inf) & (sizes + debts <= limit))
         if not len(parents):
             return None

@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from functools import lru_cache
 from hashlib import sha256
 from itertools import accumulate, pairwise
-from os.path import commonprefix
 from pathlib import Path
 from typing import NamedTuple
+
+from rapidfuzz.distance import Prefix
 
 from tersely.discourse.rst.files import Annotation, find_tree_files, read_annotation
 from tersely.discourse.rst.tree import RstTree, from_joins, list_joins
@@ -53,7 +54,7 @@ class RstTrees:
         if key in self._trees:
             return self._trees[key]
         at = bisect(self._keys, key)
-        nearest = max(self._keys[max(at - 1, 0) : at + 1], key=lambda other: len(commonprefix([key, other])))
+        nearest = max(self._keys[max(at - 1, 0) : at + 1], key=lambda other: Prefix.similarity(key, other))
         reason = mismatch(self._trees[nearest], text)
         raise InputError(
             reason if len(self._keys) == 1 else f"No RST tree has this text. The nearest: {reason}"
@@ -73,7 +74,7 @@ def _load(files: tuple[tuple[Path, int], ...]) -> RstTrees:
 
 def mismatch(annotation: Annotation, text: str) -> str:
     """Where a tree and a text part ways."""
-    agreed = len(commonprefix([letters(text), letters(" ".join(annotation.segments))]))
+    agreed = Prefix.similarity(letters(text), letters(" ".join(annotation.segments)))
 
     def rest(words: list[str]) -> str:
         at = bisect(list(accumulate(len(letters(word)) for word in words)), agreed)

@@ -1,6 +1,7 @@
 """What the parser's classifiers see: names of features, which their weights are looked up by."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from tersely.discourse.rst.alignment import Edu
@@ -30,8 +31,7 @@ def boundary_features(sentence: Sentence) -> list[list[str]]:
         return 0 if at is None else (sentence.extents[at][1] - sentence.extents[at][0] + 1).bit_length()
 
     rows = []
-    positions = sentence.word_positions
-    for before, at in zip(positions, positions[1:], strict=False):
+    for before, at in pairwise(sentence.word_positions):
         marks = "".join(words[before + 1 : at])[:3]
         starts, ends, opens, closes = starting.get(at), ending.get(before), opened.get(at), closed.get(before)
         right, left = phrase(starts), phrase(ends)
@@ -178,7 +178,8 @@ def pair_features(leaves: Sequence[Leaf], left: Subtree, right: Subtree) -> list
             f"right kind {heads[1].kind} {after.edge} {sizes[1] == 1}",
             f"subjects {heads[0].subject} {heads[1].subject}",
             f"opens text {left.start == 0} {sizes[0]} {next_edge == 'end'}",
-            f"paragraphs {min(before.paragraph - first.paragraph, 3)} {min(last.paragraph - after.paragraph, 3)}",
+            f"paragraphs {min(before.paragraph - first.paragraph, 3)} "
+            f"{min(last.paragraph - after.paragraph, 3)}",
             f"sentences {min(before.sentence - first.sentence, 3)} {min(last.sentence - after.sentence, 3)} "
             f"{after.edge} {next_edge}",
             f"shared {min(len(ours & theirs), 4)} {after.edge}",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 NUCLEUS_FIRST, NUCLEUS_LAST, MULTINUCLEAR = NUCLEARITIES = ("NS", "SN", "NN")
@@ -69,10 +70,7 @@ def from_joins(leaves: int, joins: Sequence[Join]) -> RstTree:
 
 def list_joins(edges: Sequence[int], relation: str = JOINT) -> list[Join]:
     """Nuclei that lie between the edges, joined from the right."""
-    return [
-        Join(start, split, edges[-1], MULTINUCLEAR, relation)
-        for start, split in zip(edges, edges[1:-1], strict=False)
-    ]
+    return [Join(start, split, edges[-1], MULTINUCLEAR, relation) for start, split in pairwise(edges[:-1])]
 
 
 def concatenate(trees: Sequence[RstTree]) -> RstTree:

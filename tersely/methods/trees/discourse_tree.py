@@ -19,7 +19,7 @@ from tersely.decoders.knapsack import Options
 from tersely.discourse.rst.alignment import Analysis, Edu, fit, load_rst_trees
 from tersely.discourse.rst.channel import IN_SENTENCE, DiscourseChannel, load_channel
 from tersely.discourse.rst.parser import find_parser, load_rst_parser
-from tersely.discourse.rst.tree import NUCLEUS_LAST, Join, RstTree, concatenate
+from tersely.discourse.rst.tree import MULTINUCLEAR, NUCLEUS_LAST, Join, RstTree, concatenate
 from tersely.document import Document
 from tersely.guards.links import Link
 from tersely.methods.method import Setup
@@ -32,8 +32,9 @@ from tersely.syntax.units import Kind
 from tersely.trees.tree import Tree, phrase
 
 LENGTH_POWER = 1.2
-# From log-probabilities to the scale of an average word's importance. Chosen on GUM's dev split.
-DISCOURSE_WEIGHT = 1.0
+# With guards, for a satellite that stays without its nucleus. A unit of log-probability then counts as much as
+# an average word's importance. Both were chosen on GUM's dev split.
+BARE_SATELLITE_CHARGE = 3.0
 
 
 class DiscourseTree(NoisyChannel):
@@ -102,7 +103,10 @@ class DiscourseTree(NoisyChannel):
         # Scores are taken against dropping everything, which leaves the PCFG to grow the whole tree.
         kept = outcomes[:, :3] - outcomes[:, 3:]
         if self.setup.guards:
-            return share_over_tree(tree, DISCOURSE_WEIGHT * kept, offers, links, allowance, measure, True)
+            for scores, join in zip(kept, tree.joins, strict=True):
+                if join.nuclearity != MULTINUCLEAR:
+                    scores[int(join.nuclearity != NUCLEUS_LAST)] -= BARE_SATELLITE_CHARGE
+            return share_over_tree(tree, kept, offers, links, allowance, measure, True)
         return share_over_tree(
             tree, SCALE * kept, self._as_in_paper(offers), links, allowance, measure, False
         )

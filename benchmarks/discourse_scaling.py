@@ -1,0 +1,77 @@
+"""Speed against the bare parser, and the cost of a document ten times as long: discourse-tree and summaries.
+
+    python benchmarks/discourse_scaling.py ../shared/data/cnndm/cased-1000.csv [--words 3000] [--memory]
+
+Times are processor seconds after loading, parsing included. The long documents are articles end to end.
+--memory adds the peak of Python's and NumPy's allocations, in a second and slower run.
+"""
+
+import argparse
+import os
+import time
+import tracemalloc
+from collections.abc import Callable
+from itertools import accumulate, islice
+from pathlib import Path
+
+
+def seconds(run: Callable[[str], object], texts: list[str]) -> float:
+    start = time.process_time()
+    for text in texts:
+        run(text)
+    return time.process_time() - start
+
+
+def peak(run: Callable[[str], object], text: str) -> int:
+    tracemalloc.start()
+    run(text)
+    most = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return most
+
+
+def main() -> None:
+    arguments = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    arguments.add_argument("data", type=Path, help="a table with the column `article`")
+    arguments.add_argument("--rows", type=int, default=15, help="articles for the speed")
+    arguments.add_argument("--words", type=int, default=3000, help="of the shorter document")
+    arguments.add_argument("--memory", action="store_true")
+    options = arguments.parse_args()
+    os.environ.update(dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1"))
+    import spacy
+
+    from tersely import Compressor, Summarizer
+    from tersely.records import Record, read_records
+    from tersely.syntax.spacy_model import locate
+
+    records = (record for record in read_records(options.data) if isinstance(record, Record))
+    warming, *articles = (record.fields["article"] for record in islice(records, 500))
+    ends = list(accumulate(len(article.split()) for article in articles))
+
+    def document(words: int) -> str:
+        return "\n\n".join(article for article, end in zip(articles, [0, *ends], strict=False) if end < words)
+
+    short = document(options.words)
+    long = document(10 * len(short.split()))
+    tree, summarizer = Compressor(method="discourse-tree"), Summarizer()
+    runs: dict[str, Callable[[str], object]] = {
+        "discourse-tree, rate 0.6": lambda text: tree.compress(text, rate=0.6),
+        "summarize, 60 words": lambda text: summarizer.summarize(text, max_words=60),
+        "summarize, a tenth": lambda text: summarizer.summarize(text, max_words=len(text.split()) // 10),
+    }
+    nlp = spacy.load(locate(), exclude=["ner"])
+    nlp(warming)
+    bare = seconds(lambda _: list(nlp.pipe(articles[: options.rows], batch_size=8)), [""])
+    print(f"Documents of {len(short.split()):,} and {len(long.split()):,} words")
+    for name, run in runs.items():
+        run(warming)
+        line = f"{name:26}{bare / seconds(run, articles[: options.rows]):5.2f} of the parser;"
+        line += f" time x{seconds(run, [long]) / seconds(run, [short]):.1f}"
+        print(
+            line + (f", memory x{peak(run, long) / peak(run, short):.1f}" if options.memory else ""),
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()
