@@ -1,6 +1,7 @@
 """A runner other than the local one: check that it fits, and submit pipelines to it."""
 
 import json
+import logging
 import re
 import shutil
 import signal
@@ -129,6 +130,7 @@ class RemoteRunner:
         if master not in MAGIC_HOST_NAMES:
             self._flink = FlinkCluster(master)
             self._flink.fit(self.options, self._given)
+        logging.getLogger().addFilter(_is_not_the_jobs_error)
         service = self._connect(portable.job_endpoint)
         # An uber jar has no job server to ask, and passes every option on.
         if unknown and "flink_submit_uber_jar" not in self._given:
@@ -167,6 +169,11 @@ class RemoteRunner:
 def connect(name: str, beam_args: tuple[str, ...]) -> RemoteRunner:
     """The steps of a build share one, and so one job server."""
     return RemoteRunner(name, beam_args)
+
+
+def _is_not_the_jobs_error(record: logging.LogRecord) -> bool:
+    """Beam logs a job's failure on the root logger, in Java's words, and then raises it too."""
+    return record.module != "portable_runner" or record.levelno < logging.ERROR
 
 
 class _Started(job_server.JobServer):

@@ -28,7 +28,7 @@ _REMOTE_REPORT_SECONDS = 2.0
 _PYTHON_ERROR = re.compile(r"^(?:\w+\.)*\w*Error: (.+?)(?: \[while running .*)?$", re.MULTILINE)
 _HINTS = {
     "NoResourceAvailableException": "Flink has too few slots. Has it lost a task manager?",
-    "No such file or directory": "Is Tersely installed where the workers start, and on their PATH?",
+    "error=2, No such file": "A worker didn't start. Is tersely-worker on the task managers' PATH?",
 }
 
 
@@ -123,7 +123,7 @@ def _watch(
 
 def _describe(error: BaseException) -> str:
     """A cluster reports a worker's error inside its traceback, and that inside Java's."""
-    text = str(error)
+    text = re.sub(r"^Pipeline \S+ failed in state FAILED: ", "", str(error))
     found = _PYTHON_ERROR.findall(text)
     if found:
         return redact(found[-1])

@@ -99,13 +99,16 @@ def new_home(tmp_path_factory):
 class Store:
     """SeaweedFS, with an S3 gateway."""
 
-    address = "http://127.0.0.1:8333"
-    option = f"--s3_endpoint_url={address}"
     secrets = (KEY, SECRET)
     reader = READER
 
     def __init__(self, tools, folder, environment):
         self._tools, self._folder, self._environment = tools, folder, environment
+        # Its parts talk through sockets in /tmp, named by port. Two servers in two namespaces would share them.
+        first = 20_000 + os.getpid() % 600 * 4
+        self._ports = {name: first + n for n, name in enumerate(("master", "volume", "filer", "s3"))}
+        self.address = f"http://127.0.0.1:{self._ports['s3']}"
+        self.option = f"--s3_endpoint_url={self.address}"
         rights = {KEY: ["Admin", "Read", "List", "Write"], READER: ["Read", "List"]}
         users = [
             {"name": f"user{len(actions)}", "credentials": [{"accessKey": key, "secretKey": SECRET}]}
@@ -125,7 +128,8 @@ class Store:
     def start(self):
         options = (
             "-dir=. -ip=127.0.0.1 -s3 -s3.config=users.json -s3.port.iceberg=0 -master.telemetry=false "
-            "-master.electionTimeout=1s -master.volumeSizeLimitMB=64 -volume.max=100"
+            "-master.electionTimeout=1s -master.volumeSizeLimitMB=64 -volume.max=100 "
+            + " ".join(f"-{name}.port={port}" for name, port in self._ports.items())
         )
         with (self._folder / "log").open("a") as log:
             self._process = subprocess.Popen(
@@ -146,6 +150,10 @@ class Store:
 
     def stop(self):
         kill(self._process)
+        for port in self._ports.values():
+            for name in (f"seaweedfs-*-{port}.sock", f"seaweedfs-*-{port + 10_000}.sock"):
+                for path in Path("/tmp").glob(name):
+                    path.unlink()
 
     def new_folder(self):
         return f"s3://{self.bucket}/{uuid.uuid4().hex[:8]}"

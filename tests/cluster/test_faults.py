@@ -39,6 +39,7 @@ def test_task_manager_killed(lost, flink, tersely, corpus, tmp_path):
     driver = tersely.start(*call)
     work = tmp_path / "out/.tersely-work"
     tersely.wait_for(lambda: driver.poll() is not None or any(work.glob("records/*.json")))
+    assert driver.poll() is None, driver.stdout.read()
     orphans = flink.kill("second") + (flink.kill("first") if lost == "both" else [])
     assert len(list(work.glob("records/*.json"))) < len(list(work.glob("rows/*")))
     assert orphans
@@ -72,6 +73,7 @@ def test_storage_down(outage, store, tersely, corpus, tmp_path):
         path += f"{os.pathsep}{tmp_path / 'hooks'}"
     driver = tersely.start(*call, PYTHONPATH=path)
     tersely.wait_for(lambda: driver.poll() is not None or store.names(f"{folder}/out/.tersely-work/records"))
+    assert driver.poll() is None, driver.stdout.read()
     store.stop()
     try:
         if outage == "short":

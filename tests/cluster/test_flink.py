@@ -85,7 +85,7 @@ def test_a_worker_that_cannot_start_is_reported_plainly(flink, tersely, corpus):
     wrong = '--environment_config={"command": "no-such-worker"}'
     output = tersely.run("lm", corpus("articles", 1), "-o", "out", "--", *flink.options, wrong, status=1)
     print(output)
-    assert "no-such-worker" in output and "\tat " not in output, output
+    assert "A worker didn't start" in output and "ERROR" not in output, output
 
 
 def test_stopping_the_driver_cancels_its_job(flink, tersely, corpus):
