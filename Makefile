@@ -31,7 +31,7 @@ test-faults: cluster-tools
 	TERSELY_TEST_FAULTS=1 $(ISOLATED) tests/faults tests/cluster/test_faults.py $(TESTS)
 
 cluster-tools: $(TOOLS)/.installed
-	$(RUN) tersely download
+	$(VENV)/bin/python -c 'from tersely.syntax.spacy_model import locate; locate()'
 
 # Installs the peers into build/peers the first time. Linux only.
 bench-peers: setup

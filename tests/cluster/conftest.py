@@ -104,7 +104,7 @@ class Store:
 
     def __init__(self, tools, folder, environment):
         self._tools, self._folder, self._environment = tools, folder, environment
-        # Its parts talk through sockets in /tmp, named by port. Two servers in two namespaces would share them.
+        # Its parts talk through sockets in /tmp, named by port, which two namespaces would share.
         first = 20_000 + os.getpid() % 600 * 4
         self._ports = {name: first + n for n, name in enumerate(("master", "volume", "filer", "s3"))}
         self.address = f"http://127.0.0.1:{self._ports['s3']}"
