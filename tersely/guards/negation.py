@@ -18,7 +18,10 @@ _EMPHATIC_NOUNS = frozenset(
 _LIMITS = frozenset("after because before during except till until when whenever where while without".split())
 _PENALTY = 2.0
 _RESTRICTING = frozenset("just merely only simply solely".split())
-_FUSED = _RESTRICTING | frozenset("all always longer more necessarily one yet".split())
+_FUSED = _RESTRICTING | frozenset(
+    "all altogether always completely entirely every exactly fully longer more necessarily often one quite "
+    "totally very wholly yet".split()
+)
 _MODIFYING = frozenset("advmod amod aux auxpass cc compound dep det intj neg nummod preconj".split())
 _PHRASES = Phrases(
     "anything but, yet to, far from, free of, free from, short of, instead of, rather than, lack of"
