@@ -14,7 +14,7 @@ from tersely.pipelines.building.commands import Command, Parameter, as_key
 
 def find_commands(group: Any, words: Sequence[str] = ()) -> dict[str, Command]:
     """Every command that takes inputs, and writes one folder or one page. Typer's types are private."""
-    commands = {}
+    commands: dict[str, Command] = {}
     for word, command in group.commands.items():
         name = " ".join([*words, word])
         if hasattr(command, "commands"):

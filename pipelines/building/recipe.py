@@ -83,7 +83,7 @@ def read_recipe(path: str, commands: Mapping[str, Command]) -> Recipe:
     with within(path):
         fields = _by_key(_parse(path))
         _check_fields(fields)
-        steps = {}
+        steps: dict[str, Step] = {}
         for name, given in fields["steps"].items():
             with within(f"step {name}"):
                 if name.casefold() in map(str.casefold, steps):

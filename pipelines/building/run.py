@@ -112,10 +112,8 @@ class _Build:
             if isinstance(error, UsageError) and not self._has_worked:
                 raise
             self._summary.status = "gated" if isinstance(error, Gated) else "failed"
-            self._summary.error, self._summary.seconds = (
-                redact(str(error)),
-                round(time.monotonic() - started, 1),
-            )
+            self._summary.error = redact(str(error))
+            self._summary.seconds = round(time.monotonic() - started, 1)
             with suppress(TerselyError, OSError):  # The first fault is the one to tell.
                 self._publish(name)
             raise
@@ -191,13 +189,13 @@ class _Build:
         if self._summary.status == "done":
             self._check_turn()
             self._history.promote(self._summary)
-        if self._summary.latest:  # after a failure too: the last build may have been killed just here
-            self._history.link_latest(self._summary.latest)
         try:
             self._check_turn()
+            if self._summary.latest:  # after a failure too: the last build may have been killed just here
+                self._history.link_latest(self._summary.latest)
             self._history.prune(self._summary, self._recipe.keep)
         except (TerselyError, OSError) as error:
-            self._note(redact(f"Warning: pruning is left to a later build. {error}"))
+            self._note(redact(f"Warning: the link and the pruning are left to a later build. {error}"))
 
     def _look_back(self) -> None:
         latest = self._history.latest()

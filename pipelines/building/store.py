@@ -129,6 +129,7 @@ class Store:
                 storage.delete_folder(self.result_folder(name))
         files = storage.list_files(self.parts.path)
         _delete(path for path in files if used.isdisjoint(_HASH.findall(path[len(self.parts.path) :])))
+        storage.delete_folder(self.views)
         if self.is_local:
             for folder in Path(self.path, "scratch").glob("*"):
                 if folder.name not in steps:

@@ -100,7 +100,7 @@ def test_nothing_is_swept_while_a_kept_build_is_unreadable(remote):
     storage.write(f"{first['folder']}/build.json", b"{")
     remote.rows("a", "Changed.")
     remote.build()
-    assert "pruning is left" in remote.messages
+    assert "left to a later build" in remote.messages
     assert remote.ids(first) == ["a0", "b0", "c0"]
 
 

@@ -163,3 +163,21 @@ def test_a_dry_run_tells_the_plan_and_writes_nothing(project):
     project.build("--dry-run")
     assert "a.jsonl is changed\nwords (lm)        run, as it reads short" in project.printed
     assert project.files() == before
+
+
+def test_commands_of_every_kind_chain_on_an_object_store(remote):
+    pair = {"original": "The old bridge by the river fell down.", "compressed": "The bridge fell down."}
+    remote.write("pairs.jsonl", json.dumps(pair))
+    steps = """
+train = { inputs = "pairs.jsonl", method = "word-based" }
+evaluate = { inputs = "pairs.jsonl", model.ours = "@train", rate = 0.5, metric = "token_f1", resamples = 100 }
+sheets = { command = "ratings export", inputs = "@evaluate", sentences = 1, raters = 1 }
+summarize = { inputs = "in/a.jsonl", max-words = 8, gates.max_rate = 0.6 }
+report = { inputs = "@summarize" }
+"""
+    remote.recipe(steps=f"[steps]{steps}")
+    assert set(remote.statuses().values()) == {"ran"}
+    assert set(remote.statuses().values()) == {"reused"}
+    folders = {step["name"]: step["folder"] for step in remote.latest()["steps"]}
+    assert b"bridge" in storage.read(f"{folders['report']}/report.html")
+    assert list(storage.list_files(f"{folders['sheets']}/sheets"))
