@@ -1,4 +1,4 @@
-"""Build the shipped model of `word-based`, `ilp`, `discourse-ilp` or `mcdonald`, with its card.
+"""Build the shipped model of `word-based`, `ilp` or `mcdonald`, with its card.
 
     python benchmarks/build_sentence_models.py DATA METHOD
 
@@ -20,7 +20,6 @@ TUNING = (["clarke-lapata/written-dev.jsonl", "clarke-lapata/broadcast-dev.jsonl
 RECIPES = {
     "word-based": TUNING,
     "ilp": TUNING,
-    "discourse-ilp": TUNING,
     "mcdonald": (
         ["clarke-lapata/written-train.jsonl", "clarke-lapata/broadcast-train.jsonl"],
         "google/train-cased.tsv",

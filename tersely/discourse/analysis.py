@@ -28,12 +28,11 @@ class Centre(NamedTuple):
 
 
 class Reference(NamedTuple):
-    """If the pronoun stays, one of the antecedents must. A pronoun has a reference for each likely reading."""
+    """If the pronoun stays, one of the antecedents must. Each likely reading of it has a reference."""
 
     pronoun: Mention
-    antecedents: list[
-        Mention
-    ]  # the entity's latest name or noun phrase; if that is in brackets, one before too
+    # The entity's latest name or noun phrase. If that is in brackets, the one before is put first.
+    antecedents: list[Mention]
     firm: bool  # whether it is the reading that the resolver takes
 
 

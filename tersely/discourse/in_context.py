@@ -158,7 +158,7 @@ class InContext(Method):
         allowance: int,
         measure: Measure,
     ) -> Iterator[_Attempt]:
-        """Share among the `allowed` rows, each time providing for the pronouns that the last left dangling."""
+        """Share among the `allowed` rows, each time providing for the pronouns that were left dangling."""
         narrowed = [offer.narrow(rows) for offer, rows in zip(offers, allowed, strict=True)]
         places = {offer.sentence: place for place, offer in enumerate(offers)}
         added: set[Link] = set()

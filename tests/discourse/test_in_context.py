@@ -1,11 +1,14 @@
 """`discourse=True` and `discourse-ilp`, as users call them."""
 
+import json
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import tersely
 from tersely.budget import Measure
+from tersely.cli.main import main
 from tersely.discourse.in_context import InContext
 from tersely.discourse.relaxation import NONE, relaxations
 from tersely.document import unit_costs
@@ -146,9 +149,7 @@ def test_what_passes_through_is_not_read():
     text = "# Mrs. Keller\n\n```\nshe = it(he)\n```\n\n" + STORY
     result = tersely.compress(text, markup="markdown", discourse=True, rate=0.7)
     assert result.compressed.startswith("# Mrs. Keller\n\n```\nshe = it(he)\n```") and result.budget_met
-    assert [one.flags for one in result.sentences if one.end < text.index("The council")][0] == [
-        "passed-through"
-    ]
+    assert result.sentences[0].flags == ["passed-through"]
 
 
 PIECES = [
@@ -183,3 +184,30 @@ def test_discourse_never_costs_a_budget_or_empties_a_text(options, text, words, 
     assert result.budget_met == plain.budget_met
     assert bool(result.compressed.strip()) == bool(plain.compressed.strip())
     assert result.kept_words <= words or scope == "sentence" or not result.budget_met
+
+
+def test_discourse_ilp_can_be_trained(tmp_path, monkeypatch):
+    monkeypatch.setattr("tersely.methods.tuning._MOST_TRIALS", 10)
+    pairs = [
+        ("Heavy rain fell on the town on Monday.", "Rain fell on the town."),
+        ("Old people left the town very quickly.", "People left the town."),
+    ]
+    rows = [
+        json.dumps({"doc_id": "a", "position": at, "text": text, "compressions": [short]})
+        for at, (text, short) in enumerate(pairs)
+    ]
+    (tmp_path / "pairs.jsonl").write_text("\n".join(rows))
+    with pytest.raises(SystemExit) as exit:
+        main(
+            [
+                "train",
+                str(tmp_path / "pairs.jsonl"),
+                "--method",
+                "discourse-ilp",
+                "-o",
+                str(tmp_path / "model"),
+            ]
+        )
+    assert not exit.value.code
+    result = tersely.compress(" ".join(dict(pairs)), method="discourse-ilp", model=tmp_path / "model")
+    assert result.compressed.count("town") == 2

@@ -1,9 +1,9 @@
 """The `discourse-ilp` method (D07-1001): `ilp`, where centres, lexical chains or pronouns stay.
 
-Each sentence gets the first of those constraints that it has words for. They replace the rule of `ilp` that
-all personal pronouns stay; its other rules hold. The objective gains three terms, which the paper lacks:
+Each sentence gets the first of those constraints that it has words for. Of the rules of `ilp` it lacks the
+four that this paper doesn't give. The objective has three terms that the paper doesn't:
 
-    nouns      the significance of nouns, apart from that of verbs. The paper has none in a constrained sentence
+    nouns      the significance of nouns, which the paper sets to 0 in a constrained sentence
     unlinked   the head of a noun phrase whose entity never recurs
     setting    a time, or a known speaker in "he said"
 """
@@ -25,6 +25,8 @@ from tersely.methods.training import Trained, TrainingRun
 from tersely.methods.trigram import Range, Reals
 from tersely.methods.tuning import tune
 from tersely.syntax.sentence import Sentence
+
+_LEFT_OUT = ("phrase", "coordination", "possessive", "pronoun")
 
 
 class DiscourseIlp(InContext):
@@ -68,7 +70,7 @@ class _Objective(Ilp):
         return terms
 
     def rules(self, sentence: Sentence) -> list[Rule]:
-        return [rule for rule in super().rules(sentence) if rule[0].reason != "pronoun"]
+        return [rule for rule in super().rules(sentence) if rule[0].reason not in _LEFT_OUT]
 
 
 def _mark(entity: list[Mention]) -> Iterator[tuple[str, Mention]]:
