@@ -3,6 +3,7 @@
 The names in `__all__` are the public interface. They load on first use, so `import tersely` is instant.
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,9 @@ if TYPE_CHECKING:
     from tersely.subtitles.compression import Cue, Subtitles
     from tersely.summaries.summarizer import Summarizer, summarize
     from tersely.viewing.verdicts import Explanation
+
+# ONNX Runtime sends usage data to its maker, unless this is set before it is imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 __version__ = "0.1.0"
 __all__ = [
