@@ -166,8 +166,9 @@ def _verbatim_break(text: str, end: int | None, start: int, indents: bool) -> st
     margin = LINE_END.split(before)[-1] if indents else ""
     if end is None:
         return margin
-    gaps = (LINE_END.findall(gap) for gap in (before, between[: len(between) - len(between.lstrip())]))
-    return "".join(max(gaps, key=len)) + margin
+    after = between[: len(between) - len(between.lstrip())]
+    line_ends = LINE_END.findall(max(before, after, key=_line_ends))
+    return "".join(line_ends) + margin
 
 
 def _render_markdown(document: Document, kept: Kept) -> str:
