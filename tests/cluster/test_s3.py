@@ -56,7 +56,14 @@ def test_models_are_made_merged_and_used_in_a_bucket(store, tersely, corpus, tmp
     tersely.run("train", pairs, "--method", "decision-tree", "-o", f"{folder}/tree", *beam)
 
     def evaluate(root, output):
-        models = ["--model", f"grammar={root}/merged", "--model", f"tree={root}/tree"]
+        models = [
+            "--model",
+            f"grammar={root}/merged",
+            "--model",
+            f"tree={root}/tree",
+            "--method",
+            "word-based",
+        ]
         options = ["--language-model", f"{root}/lm", "--rate", 0.7, "--resamples", 20, "-o", output]
         tersely.run("evaluate", f"{root}/pairs.jsonl", *models, *options, *one, *beam)
 
