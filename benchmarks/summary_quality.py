@@ -61,9 +61,7 @@ def main() -> None:
     print(f"{len(rows)} articles, {time.process_time() - start:.0f} s of processor time")
 
     draws = np.random.default_rng(0).integers(len(rows), size=(2000, len(rows)))
-    print(
-        "| System | Words | ROUGE-1 | ROUGE-2 | ROUGE-L |  (in brackets, the 95% interval of summarize's lead)"
-    )
+    print("| System | Words | ROUGE-1 | ROUGE-2 | ROUGE-L | (95% interval of our lead)")
     scores = {}
     for name, texts in outputs.items():
         cells = [f"{np.mean([len(text.split()) for text in texts]):.1f}"]

@@ -15,8 +15,9 @@ from tersely.syntax.spacy_model import locate
 SAMPLE = Path(__file__).parent.parent / "samples" / "harbour.rs3"
 RS3 = SAMPLE.read_text(encoding="utf-8")
 TEXT = (
-    "The harbour council meets again in March. Nadia Ferro has won the backing of the café owners on the quay, "
-    "which is almost enough to carry the vote. But if the ferry crews object, the plan for a new pier will fail."
+    "The harbour council meets again in March. Nadia Ferro has won the backing of the café owners on the "
+    "quay, which is almost enough to carry the vote. But if the ferry crews object, the plan for a new pier "
+    "will fail."
 )
 JOINS = [
     Join(1, 2, 3, "NS", "evaluation"),

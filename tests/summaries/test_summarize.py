@@ -14,12 +14,12 @@ from tersely import Summarizer, UsageError
 from tersely.cli.main import main
 
 STORY = (
-    "Engineer Maria Okafor closed the Harlow bridge on Monday after inspectors found deep cracks in two of its "
-    "steel towers. She said that the repairs would take at least six months. The bridge, which opened in 1962, "
-    "carries about 40,000 cars a day across the river.\n\n"
+    "Engineer Maria Okafor closed the Harlow bridge on Monday after inspectors found deep cracks in two of "
+    "its steel towers. She said that the repairs would take at least six months. The bridge, which opened in "
+    "1962, carries about 40,000 cars a day across the river.\n\n"
     '"Nobody is in danger. We caught it early," Okafor told reporters. But local shop owners fear that the '
-    "long detour will keep their customers away. The city council will vote on Friday on a new ferry service. "
-    "It does not expect the ferry to make money."
+    "long detour will keep their customers away. The city council will vote on Friday on a new ferry "
+    "service. It does not expect the ferry to make money."
 )
 
 

@@ -32,8 +32,8 @@ from tersely.syntax.units import Kind
 from tersely.trees.tree import Tree, phrase
 
 LENGTH_POWER = 1.2
-# With guards, for a satellite that stays without its nucleus. A unit of log-probability then counts as much as
-# an average word's importance. Both were chosen on GUM's dev split.
+# With guards, for a satellite that stays without its nucleus. A unit of log-probability then counts as much
+# as an average word's importance. Both were chosen on GUM's dev split.
 BARE_SATELLITE_CHARGE = 3.0
 
 
