@@ -24,8 +24,11 @@ test: setup
 test-flink: cluster-tools
 	$(ISOLATED) tests/cluster --ignore tests/cluster/test_faults.py $(TESTS)
 
+# Side by side, since each half often waits on one core.
 test-flink-short: cluster-tools
-	$(ISOLATED) tests/cluster -k test_short
+	$(ISOLATED) tests/cluster -k test_short --ignore tests/cluster/test_flink.py >$(TOOLS)/short.log 2>&1 & \
+	$(ISOLATED) tests/cluster/test_flink.py -k test_short; flink=$$?; \
+	wait $$!; rest=$$?; cat $(TOOLS)/short.log; exit $$((flink | rest))
 
 test-faults: cluster-tools
 	TERSELY_TEST_FAULTS=1 $(ISOLATED) tests/faults tests/cluster/test_faults.py $(TESTS)

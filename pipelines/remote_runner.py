@@ -42,7 +42,7 @@ class RemoteRunner:
         beam_options.refuse_credentials(beam_args)
         self.options, unknown = beam_options.parse(beam_args)
         try:
-            self._runner = create_runner(name)
+            self._runner: Any = create_runner(name)
         except (ValueError, ImportError, AttributeError) as error:
             raise UsageError(f"Beam can't use the runner {name!r}: {error}") from error
         self._given = set(self.options.get_all_options(drop_default=True))

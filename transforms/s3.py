@@ -38,7 +38,7 @@ class _SharedClient(boto3_client.Client):
 
 
 def install() -> None:
-    boto3_client.Client = _SharedClient
+    boto3_client.Client = _SharedClient  # type: ignore[misc]
     if FileSystems._pipeline_options is None:  # Beam can't do without, even if they are all defaults.
         FileSystems.set_options(PipelineOptions([]))
     # At DEBUG, botocore logs each request with its key and session token.
@@ -50,7 +50,7 @@ def check_bucket(path: str) -> None:
     """Beam lists a missing bucket as an empty one, and tries a wrong address for ten minutes."""
     bucket, _, prefix = path.removeprefix("s3://").partition("/")
     try:
-        client = _SharedClient(FileSystems.get_filesystem(path)._options).client
+        client = _SharedClient(FileSystems._pipeline_options).client
         client.list_objects_v2(Bucket=bucket, Prefix=prefix, MaxKeys=1)
     except ClientError as error:
         code = error.response["Error"]["Code"]

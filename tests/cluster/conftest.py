@@ -217,7 +217,7 @@ class Flink:
             "taskmanager.resource-id": name,
             "restart-strategy.fixed-delay.delay": "2 s",
             "heartbeat.interval": "2 s",
-            "slot.request.timeout": "60 s",
+            "slot.request.timeout": "30 s",
             "io.tmp.dirs": str(self.folder),
             "env.pid.dir": str(self.folder),
             "env.log.dir": str(self.folder),
