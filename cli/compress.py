@@ -13,10 +13,11 @@ from tersely.cli import options
 from tersely.cli.terminal import printable, say
 from tersely.cli.views import View
 from tersely.errors import InputError, UsageError
+from tersely.limits import MOST_CHARACTERS
 from tersely.records import Unreadable
 from tersely.records.decoding import UTF8
 from tersely.records.files import unpacked
-from tersely.records.text import read_text
+from tersely.records.text import TOO_LONG, read_text
 from tersely.result import PASSED_THROUGH
 
 if TYPE_CHECKING:
@@ -27,6 +28,8 @@ Inputs = Annotated[
     typer.Argument(metavar="INPUT", help="Files, folders or globs. With none, or -, standard input."),
 ]
 Sentences = Annotated[bool, typer.Option("--sentences", help="Also write a row for each sentence.")]
+
+_MOST_BYTES = 4 * (MOST_CHARACTERS + 1)  # in UTF-32, with its mark
 
 
 def compress(
@@ -218,7 +221,10 @@ def report_result(manifest: "Manifest", output: str) -> None:
 def read_standard_input(encoding: str, keep_line_ends: bool = False) -> str:
     if sys.stdin.isatty():
         say("Reading standard input. End it with Ctrl-D, or on Windows with Ctrl-Z and Enter.")
-    with unpacked(io.BytesIO(sys.stdin.buffer.read()), "Standard input", encoding) as content:
+    given = sys.stdin.buffer.read(_MOST_BYTES + 1)
+    with unpacked(io.BytesIO(given), "Standard input", encoding) as content:
+        if len(given) > _MOST_BYTES:
+            raise InputError(TOO_LONG)
         (record,) = read_text(content, keep_line_ends=keep_line_ends)
         if isinstance(record, Unreadable):
             raise InputError(record.reason)

@@ -3,8 +3,11 @@
 from collections.abc import Iterator
 from typing import BinaryIO
 
+from tersely.limits import MOST_CHARACTERS
 from tersely.records.decoding import decoded, escape_bad_bytes, is_unicode, wrong_encoding
 from tersely.records.record import Record, Unreadable
+
+TOO_LONG = f"It has more characters than the limit, {MOST_CHARACTERS:,}. Split it."
 
 _PIECE_CHARACTERS = 1 << 17
 
@@ -13,8 +16,11 @@ def read_text(
     stream: BinaryIO, field: str = "text", keep_line_ends: bool = False
 ) -> Iterator[Record | Unreadable]:
     with decoded(stream, "" if keep_line_ends else None) as file:
-        text = file.read()
-    yield _record(stream, 1, 1, field, text)
+        text = file.read(MOST_CHARACTERS + 1)
+    if len(text) > MOST_CHARACTERS:
+        yield Unreadable(1, 1, escape_bad_bytes(text[:_PIECE_CHARACTERS]), TOO_LONG)
+    else:
+        yield _record(stream, 1, 1, field, text)
 
 
 def read_text_pieces(stream: BinaryIO, field: str = "text") -> Iterator[Record | Unreadable]:

@@ -134,6 +134,12 @@ def test_report_writes_a_page(call, tmp_path):
     assert "<del>" in (tmp_path / "page.html").read_text(encoding="utf-8")
 
 
+def test_endless_standard_input_is_refused(call, monkeypatch):
+    monkeypatch.setattr("tersely.cli.compress._MOST_BYTES", 10)
+    status, printed, message = call("compress", stdin=b"word " * 3)
+    assert (status, printed) == (1, "") and "the limit" in message
+
+
 def test_markdown_on_standard_input_keeps_its_line_ends(call):
     text = "# Title\r\n\r\n```\r\ncode\r\n```\r\n"
     assert call("compress", "--markup", "markdown", "--rate", "0.5", stdin=text.encode())[1] == text

@@ -124,6 +124,13 @@ def test_a_text_file_in_another_encoding_is_unreadable(tmp_path, encoding):
     assert "UTF-8" in record.reason
 
 
+def test_a_text_file_past_the_limit_is_refused_unread(tmp_path, monkeypatch):
+    monkeypatch.setattr("tersely.records.text.MOST_CHARACTERS", 5)
+    assert read(tmp_path / "a.txt", "é2345".encode())[0].fields == {"text": "é2345"}
+    (record,) = read(tmp_path / "a.txt", b"1234567890")
+    assert record.content == "123456" and "the limit" in record.reason
+
+
 def test_an_unknown_format_lists_the_known_ones(tmp_path):
     with pytest.raises(UsageError, match=r"\.jsonl"):
         read(tmp_path / "a.docx", b"")
