@@ -72,6 +72,7 @@ class Environment:
             **{f"{library}_NUM_THREADS": "1" for library in threads},
             "PYTHONPATH": str(ROOT),
             "HF_HUB_OFFLINE": "1",
+            "HF_HUB_DISABLE_TELEMETRY": "1",
             "NLTK_DATA": str(self.models / "nltk_data"),
             "TIKTOKEN_CACHE_DIR": str(self.models / "tiktoken"),
         }

@@ -1,4 +1,4 @@
-"""The parts of benchmarks/peers that decide whether the comparison is fair. No peer is installed for these."""
+"""The parts of benchmarks/peers that make the comparison fair. These need no peer installed."""
 
 import sys
 from pathlib import Path
