@@ -28,6 +28,7 @@ _REMOTE_REPORT_SECONDS = 2.0
 _PYTHON_ERROR = re.compile(r"^(?:\w+\.)*\w*Error: (.+?)(?: \[while running .*)?$", re.MULTILINE)
 _HINTS = {
     "NoResourceAvailableException": "Flink has too few slots. Has it lost a task manager?",
+    "TimeoutException: Timeout has occurred": "Flink may have waited for a slot. Has it lost a task manager?",
     "error=2, No such file": "A worker didn't start. Is tersely-worker on the task managers' PATH?",
 }
 

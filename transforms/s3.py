@@ -67,7 +67,7 @@ def check_bucket(path: str) -> None:
     except (BotoCoreError, ValueError) as error:
         reason = " ".join(str(error).split()).rstrip(".")
         raise UsageError(
-            redact(f"Can't use s3://{bucket}: {reason}. Check the bucket's name and the server's address.")
+            redact(f"Can't use s3://{bucket}: {reason}. Check its name, its server and the credentials.")
         ) from None
 
 

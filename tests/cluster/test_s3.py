@@ -30,12 +30,13 @@ def test_each_format_is_read_and_a_result_is_replaced(store, tersely, tmp_path):
     store.put(f"{folder}/in", files)
     call = ["-o", f"{folder}/out", "--method", "lead", "--workers", 1]
     # With local workers a credential may be an option, and still reaches no manifest.
-    beam = ["--", store.option, f"--s3_secret_access_key={store.secrets[1]}"]
+    key, secret = store.secrets
+    beam = ["--", store.option, f"--s3_access_key_id={key}", f"--s3_secret_access_key={secret}"]
 
     tersely.run("compress", f"{folder}/in", *call, *beam)
     first = pd.read_parquet(store.get(f"{folder}/out", tmp_path / "first") / "documents")
     assert dict(zip(first["id"].astype(int), first["text"], strict=True)) == texts
-    assert store.secrets[1] not in (tmp_path / "first/manifest.json").read_text()
+    assert secret not in (tmp_path / "first/manifest.json").read_text()
 
     assert "--overwrite" in tersely.run("compress", f"{folder}/in", *call, *beam, status=2)
     tersely.run("compress", f"{folder}/in/b.csv", *call, "--overwrite", *beam)
