@@ -22,7 +22,8 @@ _OPAQUE = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 # A line of its own inside a paragraph: an alert's or admonition's label, attributes, or a row of a table.
-LABEL = re.compile(r"\[![A-Za-z]+\].*|(?::::|!!!|\?\?\?\+? |=== \").*|\{[:%].*\}|\|.*\|")
+# A no-break space after a heading's marks is a common slip.
+LABEL = re.compile(r"\[![A-Za-z]+\].*|(?::::|!!!|\?\?\?\+? |=== \").*|\{[:%].*\}|\|.*\||#{1,6}\xa0.*")
 # A task's box, or the colon of a definition.
 MARKER = re.compile(r"(?:\[[ xX]\]|:)[ \t]+(?=\S)")
 _PLAIN = re.compile(r"[A-Za-z][^\\`*_\[<$~{\r\n]*")

@@ -106,7 +106,14 @@ def test_the_sentence_before_a_list_stays():
 
 
 @pytest.mark.parametrize(
-    "frame", ["> [!NOTE]\n> {}", ":::tip Read this\n{}\n:::", '!!! note "Read this"\n    {}', "Bridge\n: {}"]
+    "frame",
+    [
+        "> [!NOTE]\n> {}",
+        ":::tip Read this\n{}\n:::",
+        '!!! note "Read this"\n    {}',
+        "Bridge\n: {}",
+        "#\xa0The old bridge\n{}",
+    ],
 )
 def test_labels_keep_their_lines(frame):
     before, after = frame.split("{}")
