@@ -16,7 +16,7 @@ from tersely.document import Document
 from tersely.methods.method import RELAXED, Choice, Method
 from tersely.reachability import reach
 from tersely.summaries import salience
-from tersely.summaries.candidate import Candidate, clashes, concepts_of
+from tersely.summaries.candidate import SAME_SHARE, SAME_SHARE_WITH_ROOM, Candidate, clashes, concepts_of
 from tersely.summaries.context import UNNAMED_CHARGE, Context, link_markup
 from tersely.summaries.search import Stage, search
 
@@ -24,7 +24,6 @@ from tersely.summaries.search import Stage, search
 POOL_TIMES, POOL_WORDS = 2, 60
 # A longer summary is searched a section at a time, so that time and memory grow with its length.
 SECTION_WORDS, SECTION_SENTENCES = 120, 40
-REVISIONS = 1
 
 _SHORT_SENTENCE = 6  # words added to each sentence's length, when sentences are ranked by salience a word
 _COMPARED = 8  # of the earlier sections' sentences with a word, the latest few are checked for a repeat
@@ -41,6 +40,7 @@ class Draft:
         self._count, self._limit = len(sentences), limit
         sizes = [len(document.text[sentence.start : sentence.end].split()) for sentence in sentences]
         self._fits = sum(sizes) <= limit
+        self._same_share = SAME_SHARE_WITH_ROOM if self._fits else SAME_SHARE
         self._method = None if self._fits else method
         self._links: dict[int, list[int]] = defaultdict(list)
         for needing, needed in [*document.links(), *link_markup(document)]:
@@ -51,8 +51,12 @@ class Draft:
         context = Context(sentences)
         pool = range(len(sentences)) if self._fits else self._pool(document, weights, sizes, context)
         self._candidates = {at: Candidate(document, at, weights[at], context) for at in pool}
-        for candidate in self._candidates.values() if self._method else ():
-            candidate.compress(self._method)
+        # "a—b" costs two words, and counts as one while it stays whole.
+        estimate = sum(int(candidate.costs[0]) for candidate in self._candidates.values())
+        self._slack = estimate - sum(sizes) if self._fits else 0
+        if self._method:
+            for candidate in self._candidates.values():
+                candidate.compress(self._method)
 
     def _pool(
         self,
@@ -82,8 +86,8 @@ class Draft:
 
     def write(self, allowance: int) -> list[Choice | None]:
         """A choice for each sentence. If nothing fits the allowance, the shortest that is allowed."""
-        rows = self._search(allowance)
-        for _ in range(REVISIONS if self._method and rows else 0):
+        rows = self._search(allowance + self._slack)
+        if self._method and rows:
             self._revise(rows)
             rows = self._search(allowance) or rows
         self.is_shortest = not rows
@@ -163,12 +167,12 @@ class Draft:
             if not stage.required:
                 earlier = {id(one): one for fact in stage.facts for one in saying.get(fact, [])[-_COMPARED:]}
                 for kept in earlier.values():
-                    if (same := clashes(kept, stage)) is not None:
+                    if (same := clashes(kept, stage, self._same_share)) is not None:
                         base[same[0]] = -np.inf
             for other in range(max(place - SECTION_SENTENCES, 0), place):
                 before = stages[section[other]]
                 is_bound = (before.required and stage.required) or section[other] in needed
-                if not is_bound and (same := clashes(before, stage)) is not None:
+                if not is_bound and (same := clashes(before, stage, self._same_share)) is not None:
                     repeats[other] = same
             requires = [places[other] for other in needed if other in places]
             tied.append(replace(stage, base=base, requires=requires, clashes=repeats))

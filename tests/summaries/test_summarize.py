@@ -60,8 +60,13 @@ def test_nothing_is_said_twice(limit):
 
 
 def test_a_denial_or_another_number_is_no_repeat():
-    text = "The new drug is safe. The new drug is not safe. Oslo won 3 medals. Bergen won 5 medals."
+    text = "The new drug is safe. The new drug is not safe. Oslo won 3 medals. Oslo won 5 medals."
     assert summary(text, 100).compressed == text
+
+
+def test_a_text_that_just_fits_loses_nothing():
+    text = "The ferry—an old one—sank. Nobody was hurt."
+    assert summary(text, len(text.split())).compressed == text
 
 
 def test_many_copies_of_one_sentence_do_not_crowd_out_the_rest():

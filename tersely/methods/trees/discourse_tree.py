@@ -81,7 +81,8 @@ class DiscourseTree(NoisyChannel):
     def decode(self, sentence: Sentence, tree: Tree, clauses: Sequence[Clause], costs: Costs) -> Decoded:
         if (inner := self._inner.get(sentence)) and inner.tree.joins:
             tree = graft(tree, sentence, inner, self._models)
-        self._growth[sentence] = SCALE * self._models.growth(tree)[tree]
+        if self._sentences and not self.setup.guards:
+            self._growth[sentence] = SCALE * self._models.growth(tree)[tree]
         return super().decode(sentence, tree, clauses, costs)
 
     def allow(self, offers: Sequence[Offer]) -> int:
