@@ -1,6 +1,6 @@
 """Time compression in context against the bare parser, and on a document ten times as long.
 
-    python benchmarks/discourse_speed.py cased-1000.csv [--rows 60] [--words 2000]
+    python benchmarks/discourse_speed.py cased-1000.csv [--rows 40] [--words 1000]
 
 Times are CPU seconds after loading, so other work on the machine matters little. Memory is the peak that a
 call allocates, by tracemalloc. It takes about two minutes.
@@ -40,8 +40,8 @@ def cost(compress: Callable[[str], object], texts: list[str]) -> tuple[float, in
 def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     arguments.add_argument("data", type=Path, help="a table with the column `article`")
-    arguments.add_argument("--rows", type=int, default=60)
-    arguments.add_argument("--words", type=int, default=2000, help="in the shorter document")
+    arguments.add_argument("--rows", type=int, default=40)
+    arguments.add_argument("--words", type=int, default=1000, help="in the shorter document")
     options = arguments.parse_args()
     os.environ.update(dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1"))
     import spacy
