@@ -60,3 +60,5 @@ def test_builds_take_turns_reuse_parts_and_prune(store, tersely, tmp_path):
     names = store.names(f"{root}/job/builds")
     kinds = ["/documents/", "/build.json", "/report.html", "/model.arpa", "/claims/", "/views/"]
     assert [sum(kind in name for name in names) for kind in kinds] == [2, 1, 1, 1, 0, 0]
+    tersely.run("report", f"{root}/job/builds/latest", "-o", f"{root}/page.html", "--", store.option)
+    assert b"<del>" in read(f"{root}/page.html")
