@@ -202,6 +202,7 @@ def _describe(sentence: Sentence, number: int, at: int) -> Mention:
     named = tag.startswith("NNP")
     sort = _sort(lemma, modifiers if named else (), named and form is Form.BARE)
     form = Form.NAME if named else form
+    lemma = lemma.upper() if lemma in PRONOUNS else lemma  # "US" must not match "us"
     return Mention(number, (at,), form, _role(sentence, at), lemma, tag in ("NNS", "NNPS"), sort, modifiers)
 
 

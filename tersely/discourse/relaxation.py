@@ -25,7 +25,7 @@ _NEEDLESS_CHARGE = 1000.0
 
 
 def _broken(masks: NDArray[np.bool_], clause: Clause) -> NDArray[np.bool_]:
-    return masks[:, clause.given].all(1) & ~masks[:, clause.any_of].any(1)
+    return np.asarray(masks[:, clause.given].all(1) & ~masks[:, clause.any_of].any(1))
 
 
 def relaxations(masks: NDArray[np.bool_], clauses: Sequence[Clause]) -> NDArray[np.int64]:
