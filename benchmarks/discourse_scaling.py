@@ -1,8 +1,8 @@
 """Speed against the bare parser, and the cost of a document ten times as long: discourse-tree and summaries.
 
-    python benchmarks/discourse_scaling.py ../shared/data/cnndm/cased-1000.csv [--words 3000] [--memory]
+    python benchmarks/discourse_scaling.py ../shared/data/cnndm/cased-1000.csv [--articles 3] [--memory]
 
-Times are processor seconds after loading, parsing included. The long documents are articles end to end.
+Times are processor seconds after loading, parsing included. The long document is ten short ones end to end.
 --memory adds the peak of Python's and NumPy's allocations, in a second and slower run.
 """
 
@@ -11,7 +11,7 @@ import os
 import time
 import tracemalloc
 from collections.abc import Callable
-from itertools import accumulate, islice
+from itertools import islice
 from pathlib import Path
 
 
@@ -33,8 +33,8 @@ def peak(run: Callable[[str], object], text: str) -> int:
 def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     arguments.add_argument("data", type=Path, help="a table with the column `article`")
-    arguments.add_argument("--rows", type=int, default=15, help="articles for the speed")
-    arguments.add_argument("--words", type=int, default=3000, help="of the shorter document")
+    arguments.add_argument("--rows", type=int, default=10, help="articles for the speed")
+    arguments.add_argument("--articles", type=int, default=3, help="in each short document")
     arguments.add_argument("--memory", action="store_true")
     options = arguments.parse_args()
     os.environ.update(dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1"))
@@ -46,13 +46,10 @@ def main() -> None:
 
     records = (record for record in read_records(options.data) if isinstance(record, Record))
     warming, *articles = (record.fields["article"] for record in islice(records, 500))
-    ends = list(accumulate(len(article.split()) for article in articles))
-
-    def document(words: int) -> str:
-        return "\n\n".join(article for article, end in zip(articles, [0, *ends], strict=False) if end < words)
-
-    short = document(options.words)
-    long = document(10 * len(short.split()))
+    size = options.articles
+    shorts = ["\n\n".join(articles[start : start + size]) for start in range(0, 10 * size, size)]
+    long = "\n\n".join(shorts)
+    middling = sorted(shorts, key=len)[5]
     tree, summarizer = Compressor(method="discourse-tree"), Summarizer()
     runs: dict[str, Callable[[str], object]] = {
         "discourse-tree, rate 0.6": lambda text: tree.compress(text, rate=0.6),
@@ -62,13 +59,13 @@ def main() -> None:
     nlp = spacy.load(locate(), exclude=["ner"])
     nlp(warming)
     bare = seconds(lambda _: list(nlp.pipe(articles[: options.rows], batch_size=8)), [""])
-    print(f"Documents of {len(short.split()):,} and {len(long.split()):,} words")
+    print(f"The long document has {len(long.split()):,} words")
     for name, run in runs.items():
         run(warming)
         line = f"{name:26}{bare / seconds(run, articles[: options.rows]):5.2f} of the parser;"
-        line += f" time x{seconds(run, [long]) / seconds(run, [short]):.1f}"
+        line += f" time x{10 * seconds(run, [long]) / seconds(run, shorts):.1f}"
         print(
-            line + (f", memory x{peak(run, long) / peak(run, short):.1f}" if options.memory else ""),
+            line + (f", memory x{peak(run, long) / peak(run, middling):.1f}" if options.memory else ""),
             flush=True,
         )
 
