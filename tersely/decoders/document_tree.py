@@ -87,9 +87,10 @@ def score_lengths(tree: DocumentTree, most_steps: int = MOST_STEPS) -> tuple[Arr
         return lengths, best[starts[-2] + lengths]
     finite = tree.values > -np.inf
     rates = np.quantile(tree.values[finite] / np.maximum(tree.costs[finite], 1), np.linspace(0, 1, _PRICES))
-    bought = [(price, *_buy(*tree, price)) for price in (-_dearest(tree), *rates)]
-    lengths = np.array([spent.sum() for _, spent, _ in bought])
-    return lengths, np.array([surplus + price * spent.sum() for price, spent, surplus in bought])
+    prices = np.append(-_dearest(tree), rates)
+    bought = [_buy(*tree, price) for price in prices]
+    lengths = np.array([spent.sum() for spent, _ in bought])
+    return lengths, prices * lengths + [surplus for _, surplus in bought]
 
 
 def _steps(tree: DocumentTree, highs: Array) -> float:

@@ -129,9 +129,11 @@ class Candidate:
         base[costs < min(max(FLOOR_WORDS, FLOOR_SHARE * costs[0]), costs[0], limit // 2)] = -np.inf
 
         columns = {fact: column for column, fact in enumerate(bearers)}
-        needs = []
+        needs, positions = [], np.arange(len(self.sentence))
         for fact, missing, distant in dict.fromkeys(need[1:] for need in self.needs):
-            rows = self.masks[:, [need.unit for need in self.needs if need.fact == fact]].any(1)
+            rows: Rows = self.masks @ np.isin(
+                positions, [need.unit for need in self.needs if need.fact == fact]
+            )
             rows &= ~states[:, columns[fact]] if fact in columns else True
             needs.append(Need(rows, [fact], missing, 0.0))
             if distant:

@@ -97,6 +97,6 @@ def search(
         values, lengths = totals[parents, taken], sizes[parents, taken]
         rows, said, recent, owed = rows[parents], said[parents], recent[parents], owed[parents]
         rows[kept, index], owed[kept], recent[kept] = taken[kept], owed_if_kept[parents[kept]], False
-        recent[np.ix_(kept, columns)] = stage.states[taken[kept]]
+        recent[kept[:, None], columns] = stage.states[taken[kept]]
         said |= recent
     return rows[np.lexsort((values, (rows != DROPPED).any(1)))[-1]].tolist()

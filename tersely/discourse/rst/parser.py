@@ -69,7 +69,7 @@ class RstParser:
             stack.append(Subtree(at, at + 1, at))
             while len(stack) > 1 and (join := self._reduction(leaves, *stack[-2:])):
                 joins.append(join)
-                stack[-2:] = [reduce(*stack[-2:], join.nuclearity)]
+                stack[-2:] = [reduce(stack[-2], stack[-1], join.nuclearity)]
         return RstTree(len(leaves), joins)
 
     def _reduction(self, leaves: Sequence[Leaf], left: Subtree, right: Subtree) -> Join | None:
