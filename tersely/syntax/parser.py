@@ -20,6 +20,7 @@ from tersely.syntax.spelling import spell
 from tersely.syntax.units import Kind, Unit, split_tokens, split_units
 
 if TYPE_CHECKING:
+    from spacy.language import Language
     from spacy.tokens import Doc
 
 # Larger batches fall out of the processor's cache, and are slower.
@@ -46,6 +47,7 @@ class _Passage:
 class Parser:
     def __init__(self, folder: Path) -> None:
         import spacy
+        from threadpoolctl import ThreadpoolController
 
         try:
             self._nlp = spacy.load(folder, exclude=_UNUSED)
@@ -53,6 +55,8 @@ class Parser:
             raise ModelError(f"spaCy can't load the pipeline in {folder}: {error}") from error
         if self._nlp.lang != "en" or not {"tagger", "parser"} <= set(self._nlp.pipe_names):
             raise ModelError(f"The spaCy pipeline in {folder} must be English, with a tagger and a parser.")
+        _use_numpy_blas(self._nlp)
+        self._threads = ThreadpoolController()
         # A memory zone belongs to the whole pipeline, so threads take turns.
         self._lock = threading.Lock()
 
@@ -90,7 +94,7 @@ class Parser:
 
     def _parse_batch(self, batch: list[_Passage], strings: dict[str, str]) -> None:
         # Without the zone, spaCy keeps every string that it has ever seen.
-        with self._lock, self._nlp.memory_zone():
+        with self._lock, self._nlp.memory_zone(), self._threads.limit(limits=1, user_api="blas"):
             forms = [spell(passage.units) for passage in batch]
             prepared = [self._tokenize(*pair) for pair in zip(batch, forms, strict=True)]
             docs = self._nlp.pipe([doc for doc, _ in prepared], batch_size=max(len(batch), 1))
@@ -116,6 +120,17 @@ class Parser:
         columns[np.roll(ends_unit, 1), 1] = marks
         doc.from_array(["SPACY", "SENT_START"], columns.view(np.uint64))  # type: ignore[arg-type]
         return doc, owners.tolist()
+
+
+def _use_numpy_blas(nlp: "Language") -> None:
+    """spaCy multiplies with its own BLIS. With NumPy's library, parsing takes about a third less time."""
+    from thinc.api import NumpyOps
+
+    ops = NumpyOps(use_blis=False)
+    for _, component in nlp.pipeline:
+        for layer in component.model.walk() if hasattr(component, "model") else ():
+            if type(layer.ops) is NumpyOps:
+                layer.ops = ops
 
 
 @cache
