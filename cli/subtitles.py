@@ -12,7 +12,8 @@ from tersely.cli import options
 from tersely.cli.terminal import printable, say
 from tersely.errors import InputError, UsageError
 from tersely.limits import MOST_CHARACTERS
-from tersely.records.decoding import UTF8, decoded, in_encoding, is_unicode, wrong_encoding
+from tersely.records.decoding import UTF8, decoded, encoding_of, in_encoding, is_unicode, wrong_encoding
+from tersely.result import PASSED_THROUGH
 from tersely.subtitles import MAX_CPS
 
 _STANDARD_INPUT = "Standard input"
@@ -67,7 +68,7 @@ def _targets(sources: list[Path | None], output: Path | None, overwrite: bool) -
         if len(sources) > 1:
             raise UsageError("Several files need a folder for their results: add -o DIR.")
         return [None]
-    is_folder = output.is_dir() or len(sources) > 1
+    is_folder = output.is_dir() or len(sources) > 1 or (sources != [None] and not output.suffix)
     if is_folder and None in sources:
         raise UsageError("Standard input has no name to take in a folder. Give it alone, with -o FILE.")
     targets = [output / source.name if source and is_folder else output for source in sources]
@@ -90,7 +91,7 @@ def _read(source: Path | None, name: str, encoding: str) -> str:
     if not is_unicode(text) or "\0" in text:
         raise InputError(wrong_encoding(stream, text))
     # Without a mark, players on Windows read an SRT file in their own code page.
-    marked = content.startswith("\ufeff".encode()) or (encoding != UTF8 and not text.isascii())
+    marked = content.startswith("\ufeff".encode()) or (encoding_of(stream) != UTF8 and not text.isascii())
     return "\ufeff" * marked + text
 
 
@@ -114,3 +115,5 @@ def _report(name: str, result: "tersely.Subtitles") -> None:
         say(f"Too fast: cue {number}, at {time}: {speed}")
     shortened = sum(cue.compressed != cue.source for cue in result.cues)
     say(f"{name}: {len(result.cues):,} cues, {shortened:,} shortened, {len(flagged):,} still too fast.")
+    if passed := sum(PASSED_THROUGH in cue.flags for cue in result.cues):
+        say(f"Cues with lines passed through unchanged, as other languages or roll-up captions: {passed:,}.")

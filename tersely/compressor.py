@@ -243,6 +243,8 @@ class Compressor:
         from tersely.subtitles.compression import compress_subtitles
 
         check_text(content)
+        if self._settings["pretokenized"] or self._settings["markup"] != "text":
+            raise UsageError("Subtitles have their own markup. Leave out markup and pretokenized.")
         return compress_subtitles(content, max_cps, lambda text: self._parse([text])[0], self._load()[1])
 
     def explain(

@@ -18,8 +18,6 @@ from tersely.syntax.blocks import Verbatim
 from tersely.syntax.sentence import Sentence
 from tersely.syntax.units import Kind, Unit
 
-PASSED_THROUGH = "passed-through"
-
 # For each sentence, which of its units stay; None where it is dropped.
 Selection = list[list[bool] | None]
 

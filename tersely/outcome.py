@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from tersely.document import PASSED_THROUGH, Document, Selection
+from tersely.document import Document, Selection
 from tersely.methods.method import Choice
 from tersely.rendering import Kept, add_verbatim, render, render_paragraphs, spans_of, tidy
-from tersely.result import Result, SentenceResult
+from tersely.result import PASSED_THROUGH, Result, SentenceResult
 from tersely.syntax.sentence import Sentence
 
 # For each sentence; None where it is dropped.

@@ -59,7 +59,7 @@ def find_foreign(paragraphs: Sequence[str]) -> list[bool]:
 def _judge(paragraph: str) -> _Verdict:
     text = _NOT_WORDS.sub(" ", _sample(paragraph)).replace("’", "'")
     words = _WORD.findall(text)
-    is_english = _is_plainly_english(words)
+    is_english = is_plainly_english(text)
     if not text.isascii() and (others := len(_OTHER_LETTER.findall(text))) > 1:
         others += 2 * len(_SYLLABLE.findall(text))  # each says as much as three letters
         share = others / (others + len(_LATIN.findall(text)))
@@ -81,12 +81,9 @@ def _judge(paragraph: str) -> _Verdict:
     return _Verdict.FOREIGN if margin > needed else _Verdict.DOUBTFUL if margin > 0 else _Verdict.ENGLISH
 
 
-def _is_plainly_english(words: list[str]) -> bool:
-    signs = [
-        word
-        for word in map(str.lower, words)
-        if word in _ENGLISH or word in _SHARED or word.endswith(_ENDINGS)
-    ]
+def is_plainly_english(text: str) -> bool:
+    words = _WORD.findall(text.replace("’", "'").lower())
+    signs = [word for word in words if word in _ENGLISH or word in _SHARED or word.endswith(_ENDINGS)]
     sure = sum(word in _ENGLISH for word in signs)
     return len(set(signs)) > 1 and sure >= _SURE_SHARE * len(words) and len(signs) >= _SIGN_SHARE * len(words)
 

@@ -11,8 +11,10 @@ from tersely.document import Document, Selection, unit_costs
 from tersely.errors import UsageError
 from tersely.methods.method import Method
 from tersely.rendering import render_sentence, tidy
+from tersely.result import PASSED_THROUGH
 from tersely.subtitles.cue_text import Glyph, read_glyphs, reading_length, rewrite
 from tersely.subtitles.fitting import fit_cues
+from tersely.subtitles.screening import set_aside
 from tersely.subtitles.timing import find_cues, is_webvtt
 from tersely.subtitles.transcript import Transcript, transcribe
 
@@ -27,6 +29,7 @@ class Cue:
     compressed: str
     cps: float
     budget_met: bool
+    flags: list[str]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -48,15 +51,17 @@ def compress_subtitles(
     timed, webvtt = find_cues(content), is_webvtt(content)
     glyphs = [read_glyphs(content[cue.place], webvtt) for cue in timed]
     limits = [max(math.floor(Fraction(str(max_cps)) * (cue.end - cue.start) / 1000), 0) for cue in timed]
+    passed = set_aside(glyphs)
     transcript = transcribe(timed, glyphs)
     document = parse(transcript.text)
+    passed.update(cue for start, end, _ in document.passed_through for cue in transcript.cues[start:end])
     rooms = _rooms(document, transcript, glyphs, limits)
     kept = _kept_glyphs(
         document, transcript, fit_cues(document, method.within([document]), transcript.cues, rooms)
     )
 
     cues, pieces, done = [], [], 0
-    for cue, own, limit in zip(timed, glyphs, limits, strict=True):
+    for at, (cue, own, limit) in enumerate(zip(timed, glyphs, limits, strict=True)):
         text = rewrite(own, kept)
         length = reading_length(read_glyphs(text, webvtt))
         seconds = (cue.end - cue.start) / 1000
@@ -68,6 +73,7 @@ def compress_subtitles(
                 compressed=text,
                 cps=length / seconds if seconds > 0 else math.inf if length else 0.0,
                 budget_met=length <= limit,
+                flags=[PASSED_THROUGH] * (at in passed),
             )
         )
         pieces += [content[done : cue.place.start], text]

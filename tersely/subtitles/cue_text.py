@@ -6,13 +6,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 
-_SRT = re.compile(r"(?P<tag></?[A-Za-z][^<>\r\n]*>|\{\\[^{}\r\n]*\})|\r\n|.", re.DOTALL)
+import regex
+
+# Files converted from SubStation or MicroDVD keep their codes: {\an8}, {y:i}, \N for a line break.
+_SRT = re.compile(r"(?P<tag></?[A-Za-z][^<>\r\n]*>|\{(?:\\|[A-Za-z]:)[^{}\r\n]*\})|\\[Nh]|\r\n|.", re.DOTALL)
 _WEBVTT = re.compile(r"(?P<tag><[^<>\r\n]*>)|&#?\w+;|\r\n|.", re.DOTALL)
-# A speaker's dash or name, a sound, a line of a song.
-_LABEL = re.compile(
-    r"^ *(?:[-–—]+|>>+)(?!\d) *(?:[A-Z][A-Z\d .'#-]{0,30}:(?!\S))?|^ *[A-Z][A-Z\d .'#-]{0,30}:(?!\S)"
-    r"|^.*[♪♫].*$|^ *\([^()]{0,200}\)|\[[^\[\]]{0,200}\]",
-    re.MULTILINE,
+_SPACES = {"\r": "\n", "\r\n": "\n", r"\N": "\n", r"\h": " "}
+_DASH = r"(?:^ *|(?<=[.?!…] +))(?:[-–—]+|>>+)(?![\d>–—-])"
+_NAME = r"(?:\p{Lu}[\p{Lu}\d .'#-]{0,30}|\p{Lu}[\w.'-]*(?: [\p{Lu}\d#][\w.'-]*){0,2} ?)(?:\([^()]*\))?:(?!\S)"
+_TURN = regex.compile(_DASH, regex.MULTILINE)
+# A speaker's name, a line of a song, a sound.
+_LABEL = regex.compile(
+    rf"^(?:.*[♪♫].*|[ -]*# .*|.* # *)$|(?:^|{_DASH}) *{_NAME}|\([^()]{{0,200}}\)|\[[^\[\]]{{0,200}}\]",
+    regex.MULTILINE,
 )
 # These dots only say that the sentence goes on in another cue.
 _CONTINUATION = re.compile(r"\A\s*(?:\.\.\.|…)|(?:\.\.\.|…)\s*\Z")
@@ -23,6 +29,7 @@ class Role(Enum):
     SPACE = auto()
     TAG = auto()
     LABEL = auto()
+    TURN = auto()  # the dash of a new speaker
     CONTINUATION = auto()
 
 
@@ -38,7 +45,7 @@ class Glyph:
 def read_glyphs(text: str, webvtt: bool) -> list[Glyph]:
     glyphs = []
     for match in (_WEBVTT if webvtt else _SRT).finditer(text):
-        shown = "\n" if match[0][0] == "\r" else html.unescape(match[0])
+        shown = _SPACES.get(match[0]) or html.unescape(match[0])
         if match["tag"]:
             glyphs.append(Glyph(match[0], "", Role.TAG))
         elif len(shown) == 1:
@@ -46,7 +53,7 @@ def read_glyphs(text: str, webvtt: bool) -> list[Glyph]:
         else:
             glyphs += [Glyph(character, character, Role.SPEECH) for character in match[0]]
     visible = [glyph for glyph in glyphs if glyph.shown]
-    for pattern, role in ((_CONTINUATION, Role.CONTINUATION), (_LABEL, Role.LABEL)):
+    for pattern, role in ((_CONTINUATION, Role.CONTINUATION), (_LABEL, Role.LABEL), (_TURN, Role.TURN)):
         for match in pattern.finditer(shown_text(glyphs)):
             for glyph in visible[match.start() : match.end()]:
                 glyph.role = role if glyph.role is not Role.SPACE else Role.SPACE

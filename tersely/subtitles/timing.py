@@ -7,8 +7,15 @@ from tersely.errors import InputError
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _TIME = r"(?:(\d{1,4}):)?(\d\d?):(\d\d?)(?:[,.](\d{1,3}))?"
-_TIMING = re.compile(rf"\s*{_TIME}\s*-->\s*{_TIME}(?:\s.*)?", re.DOTALL)
-_MEANT_AS_TIMING = re.compile(r"\s*[-\d:,. ]*\d:\d[\d:,. ]*(?:-+ ?>|[–—]>|→)")
+# Editors of right-to-left text leave marks of direction, and files that were joined leave byte-order marks.
+_BLANK = r"[\s\ufeff\u200b-\u200f\u202a-\u202e]*"
+_TIMING = re.compile(rf"{_BLANK}{_TIME}\s*-->\s*{_TIME}{_BLANK}(?:(?<=\s)\w+:.*)?", re.DOTALL)
+_MEANT_AS_TIMING = re.compile(
+    r"\W*(?=[\d:,. -]*\d:\d)[\d:,. -]*(?:-- ?>|(?:>|[–—]>|→) *\d+:\d)"
+    r"|\W*[\d: ]*:\d\d[,.]\d{3}\D{1,8}\d[\d:]*:\d\d[,.]\d"
+)
+_LONGEST_TIMING = 80
+_NUMBER = re.compile(rf"{_BLANK}\d+{_BLANK}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +35,7 @@ def find_cues(content: str) -> list[TimedText]:
     for number, line in enumerate(lines):
         if timing := _TIMING.fullmatch(line[0]):
             timings.append((number, timing.groups()))
-        elif _MEANT_AS_TIMING.match(line[0]):
+        elif _MEANT_AS_TIMING.match(line[0][:_LONGEST_TIMING]):
             raise InputError(
                 f"Line {number + 1} is no valid timing: {line[0].strip()[:60]!r}. "
                 "It must be like 00:00:01,000 --> 00:00:02,500."
@@ -48,12 +55,18 @@ def find_cues(content: str) -> list[TimedText]:
 
 def _text_lines(lines: list[re.Match[str]], webvtt: bool, is_last: bool) -> list[re.Match[str]]:
     """Of the lines between two timings, those that are shown."""
-    if webvtt:  # A line of spaces is text there. After an empty one come notes and the next cue's name.
-        return lines[: next((at for at, line in enumerate(lines) if not line[0].strip("\r\n")), len(lines))]
-    # People leave blank lines inside an SRT cue, and out before the next one's number.
-    if lines and not is_last and lines[-1][0].strip("\ufeff \t\r\n").isdigit():
-        lines = lines[:-1]
-    return lines[: max((at + 1 for at, line in enumerate(lines) if line[0].strip()), default=0)]
+    # In WebVTT a line of spaces is text. After an empty one come notes and the next cue's name.
+    if webvtt and (empty := [at for at, line in enumerate(lines) if not line[0].strip("\r\n")]):
+        return lines[: empty[0]]
+    # People leave blank lines inside a cue and after its number, and leave out the one before its number.
+    filled = [at for at, line in enumerate(lines) if line[0].strip("\x1a").strip()]
+    if filled:
+        leads_on = not is_last and filled[-1] == len(lines) - 1
+        is_apart = len(filled) > 1 and filled[-1] > filled[-2] + 1
+        is_number = _NUMBER.fullmatch(lines[filled[-1]][0])
+        if (leads_on or is_apart) if is_number else (webvtt and leads_on and is_apart):
+            filled.pop()
+    return lines[: filled[-1] + 1] if filled else []
 
 
 def _milliseconds(hours: str | None, minutes: str, seconds: str, fraction: str | None) -> int:

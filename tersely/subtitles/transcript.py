@@ -27,25 +27,30 @@ class Transcript:
 
 
 def transcribe(timed: list[TimedText], cues: list[list[Glyph]]) -> Transcript:
-    """A capital after a label, a new voice or a pause starts a paragraph, which no sentence runs into."""
+    """A capital after a label, a new voice or a pause starts a paragraph, which no sentence runs into.
+
+    So does a cue's second speaker, who would otherwise be left with a dash and no words.
+    """
     transcript = Transcript()
     spaced = turn = False
     for cue, glyphs in enumerate(cues):
-        spaced = True
+        spaced, interrupts = True, False
         turn = turn or (cue > 0 and timed[cue].start - timed[cue - 1].end >= _LONG_PAUSE)
         trailed_off = cue > 0 and _trails_off(cues[cue - 1])
         for glyph in glyphs:
             if glyph.role is Role.SPEECH:
                 if transcript.characters and spaced:
-                    new = (turn or trailed_off) and not glyph.shown.islower()
+                    new = interrupts or ((turn or trailed_off) and not glyph.shown.islower())
                     transcript.add("\n\n" if new else " ", None, cue)
                 transcript.add(glyph.shown, glyph, cue)
-                spaced = turn = trailed_off = False
+                spaced = turn = trailed_off = interrupts = False
             elif glyph.role is Role.CONTINUATION:
                 trailed_off = False
             else:
-                spaced = spaced or glyph.role is not Role.TAG
-                turn = turn or glyph.role is Role.LABEL or glyph.written.startswith(("<v ", "<v."))
+                is_voice = glyph.role is Role.TURN or glyph.written.startswith(("<v ", "<v."))
+                spaced = spaced or is_voice or glyph.role is not Role.TAG
+                turn = turn or is_voice or glyph.role is Role.LABEL
+                interrupts = interrupts or (is_voice and transcript.cues[-1:] == [cue])
     return transcript
 
 

@@ -106,6 +106,8 @@ def test_webvtt_keeps_its_notes_styles_settings_and_entities(compressor):
         lambda text: "\n\n" + text.replace("\n\n", "\n \n\n").rstrip(),
         lambda text: re.sub(r"(\d),(\d\d\d)", r"\1.\2", text).replace(" --> ", "-->"),
         lambda text: re.sub(r"(?m)^\d\n", "", text),
+        lambda text: re.sub(r"(?m)^(\d)\n", r"\1\n\n", text) + "\n6\n\x1a",
+        lambda text: re.sub(r"(?m)^00:", "\u200e00:", text),
     ],
 )
 def test_a_file_as_people_save_it_gives_the_same_cues(compressor, vary):
@@ -121,6 +123,9 @@ def test_a_file_as_people_save_it_gives_the_same_cues(compressor, vary):
     [
         ("Just some text.", "neither SRT nor WebVTT"),
         (SRT.replace("03,600 -->", "03,600 ->"), "Line 7 is no valid timing"),
+        (SRT.replace("03,600 -->", "03,600 to"), "Line 7 is no valid timing"),
+        (SRT.replace("03,600 -->", "03,600 >"), "Line 7 is no valid timing"),
+        (SRT.replace("06,000\n", "06,000 "), "Line 7 is no valid timing"),
     ],
 )
 def test_what_is_no_subtitle_file_is_refused(compressor, content, message):
@@ -138,6 +143,81 @@ def test_empty_backward_and_foreign_cues_stay_as_they_are(compressor):
 
     assert result.compressed == content
     assert [cue.budget_met for cue in result.cues] == [True, False, False]
+
+
+def hurried(compressor, *texts, webvtt=False):
+    """The cues of a file in which each text is shown at 26 characters a second."""
+    cues, clock = [], timedelta()
+    for text in texts:
+        cues.append(srt.Subtitle(None, clock, clock := clock + timedelta(seconds=speed(text, 26)), text))
+    return compressor.compress_subtitles("WEBVTT\n\n" * webvtt + srt.compose(cues)).cues
+
+
+ENGLISH = "He left very early this morning with his wife."
+
+
+@pytest.mark.parametrize("line", ["Je ne sais pas du tout, mon vieux.", "我真的不知道那个老人想要什么。"])
+def test_a_foreign_line_among_english_ones_stays_and_is_flagged(compressor, line):
+    alone = hurried(compressor, "Well, I really don't know what the old man wants.", line, ENGLISH)
+    (bilingual,) = hurried(compressor, f"{line}\n{ENGLISH}")
+
+    assert [cue.flags for cue in alone] == [[], ["passed-through"], []]
+    assert alone[1].compressed == line and len(alone[2].compressed) < len(ENGLISH)
+    assert bilingual.compressed.startswith(f"{line}\nHe left") and bilingual.compressed != bilingual.source
+
+
+def test_in_a_foreign_file_cues_too_short_to_tell_stay_too(compressor):
+    texts = ["- No sé qué hacer con todo esto.", "- Come on, no me digas.", "- A ver, doctor."]
+
+    assert [cue.compressed for cue in hurried(compressor, *texts)] == texts
+
+
+def test_a_line_of_roll_up_captions_does_not_change_as_it_scrolls(compressor):
+    lines = ["so today we are really going to talk", "about the very old bridges of the city"]
+    texts = [lines[0], "\n".join(lines), lines[1]]
+
+    assert [cue.compressed for cue in hurried(compressor, *texts)] == texts
+    assert [cue.flags for cue in hurried(compressor, "Yes.", "Yes.")] == [[], []]
+
+
+@pytest.mark.parametrize(
+    "text, stays",
+    [
+        (f"John: Well, {ENGLISH.lower()}", "John: "),
+        (f"JOSÉ (on radio): {ENGLISH}", "JOSÉ (on radio): "),
+        (f"{{y:i}}Well, {ENGLISH.lower()}", "{y:i}"),
+        ("Well, he left (door slams) very early today.", "left (door slams)"),
+        ("Did you see the old red truck? - Yes, I really did see it.", "? - "),
+        ("Well, the old man left\\Nvery early this morning, you know.", "left\\Nearly"),
+        (f"# Row, row, row your little boat #\n{ENGLISH}", "# Row, row, row your little boat #"),
+        (f"10:30 -> {ENGLISH}", "left"),
+    ],
+)
+def test_what_is_not_speech_stays(compressor, text, stays):
+    (cue,) = hurried(compressor, text)
+
+    assert stays in cue.compressed and len(cue.compressed) < len(text)
+
+
+@pytest.mark.parametrize("first, second", [("- ", "- "), ("<v Ana>", "<v Bo>")])
+def test_each_speaker_keeps_a_word(compressor, first, second):
+    (cue,) = hurried(
+        compressor, f"{first}The old man left the house\n{second}very early, sadly.", webvtt=True
+    )
+
+    assert re.search(rf"\n{second}\w", cue.compressed)
+
+
+def test_a_webvtt_cues_name_after_a_line_of_spaces_is_not_text(compressor):
+    content = f"WEBVTT\n\n00:01.000 --> 00:03.000\n{ENGLISH}\n \nsecond\n00:04.000 --> 00:06.000\nHi.\n"
+
+    assert [cue.source for cue in compressor.compress_subtitles(content).cues] == [ENGLISH, "Hi."]
+
+
+@pytest.mark.parametrize("settings", [{"markup": "markdown"}, {"pretokenized": True}])
+def test_settings_for_other_kinds_of_text_are_refused(settings):
+    with pytest.raises(tersely.UsageError, match="their own markup"):
+        tersely.Compressor(**settings).compress_subtitles(SRT)
 
 
 SPEECH = (
@@ -213,6 +293,16 @@ def test_the_command_writes_the_file_and_lists_the_cues_that_stay_too_fast(tmp_p
     assert target.read_text(encoding="utf-8") == compressor.compress_subtitles(SRT).compressed
     assert "Too fast: cue 5, at 00:00:16.000: 90.0 characters a second" in capsys.readouterr().err
     assert run(source, "-o", target) == run(source, "-o", tmp_path / "short.vtt") == 2
+
+
+def test_a_foreign_file_in_utf_16_goes_to_a_folder_with_a_mark_and_a_count(tmp_path, capsys):
+    content = "1\n00:00:01,000 --> 00:00:02,000\nIch habe heute leider keine Zeit für dich.\n"
+    (tmp_path / "film.srt").write_text(content, encoding="utf-16")
+
+    assert run(tmp_path / "film.srt", "-o", tmp_path / "short") == 0
+
+    assert (tmp_path / "short/film.srt").read_text(encoding="utf-8") == "\ufeff" + content
+    assert "other languages or roll-up captions: 1." in capsys.readouterr().err
 
 
 def test_another_encoding_must_be_named(tmp_path, capsys):
