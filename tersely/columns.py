@@ -1,12 +1,13 @@
 """Results as the columns of a table."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from tersely.errors import UsageError
 from tersely.result import Result
 from tersely.schemas.tables import documents_schema
 
@@ -24,6 +25,11 @@ def compress_column(
     texts: Iterable[str | None], pipe: Callable[[Iterable[str]], Iterable[Result]]
 ) -> dict[str, list[Any]]:
     """A null gives nulls."""
+    if isinstance(texts, pd.DataFrame | Mapping):  # iterating would give the names of its columns
+        raise UsageError(
+            "Got a whole table where one column belongs. Give frame['text'], or to Dataset.map, "
+            "input_columns='text'."
+        )
     cells = texts.to_pylist() if isinstance(texts, pa.Array | pa.ChunkedArray) else list(texts)
     missing = [pd.isna(cell) is True for cell in cells]
     found = iter(pipe(cell for cell, null in zip(cells, missing, strict=True) if not null))

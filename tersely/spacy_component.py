@@ -29,6 +29,7 @@ class Component:
         except TypeError as error:
             raise UsageError(f"The component's settings must be those of Compressor: {error}.") from None
         self._budget = asdict(budget)
+        self._compressor.pipe([], **self._budget)  # a wrong call fails when the pipe is added
         _add_extensions()
 
     def __call__(self, doc: Doc) -> Doc:

@@ -1,5 +1,6 @@
 """Count a language model's tokens."""
 
+import re
 from collections.abc import Callable
 from functools import lru_cache
 from numbers import Integral
@@ -13,6 +14,7 @@ Tokenizer = str | PathLike[str] | Callable[[str], int]
 
 _FILE = "tokenizer.json"
 _REMEMBERED_WORDS = 50_000
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def find_tokenizer(tokenizer: Tokenizer | None) -> str | Callable[[str], int] | None:
@@ -69,7 +71,12 @@ def _load(file: Path, modified: int) -> Measure:
     loaded.no_truncation()
     loaded.no_padding()
     loaded.encode_special_tokens = True  # "<|endoftext|>" in a text is text
-    return _measure(lambda text: len(loaded.encode(text, add_special_tokens=False)))
+
+    def count(text: str) -> int:
+        # Broken JSON may leave half an emoji, which the library refuses.
+        return len(loaded.encode(_SURROGATE.sub("\ufffd", text), add_special_tokens=False))
+
+    return _measure(count)
 
 
 def _measure(count: Callable[[str], int]) -> Measure:

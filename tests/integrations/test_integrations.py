@@ -74,7 +74,7 @@ def test_the_spacy_component_survives_saving_and_so_do_its_docs(tmp_path, expect
     nlp.to_disk(tmp_path)
     nlp = spacy.load(tmp_path)
 
-    stored = DocBin(docs=nlp.pipe([*TEXTS, ""]), store_user_data=True).to_bytes()
+    stored = DocBin(docs=nlp.pipe([*TEXTS, ""], n_process=2, batch_size=2), store_user_data=True).to_bytes()
 
     docs = list(DocBin().from_bytes(stored).get_docs(nlp.vocab))
     assert [doc._.compressed for doc in docs] == [*expected, ""]
@@ -89,7 +89,13 @@ def test_the_beam_transforms_add_columns_and_mine_pairs(expected):
         rows = pipeline | beam.Create([TEXTS[0], beam.Row(text=TEXTS[1], flags="mine")]).with_output_types(
             object
         )
-        found = rows | Compress(rate=0.6) | beam.Map(lambda row: (row["compressed"], row.get("input_flags")))
+        # Plain pickle can't take a lambda, and Beam's must.
+        compressor = tersely.Compressor(tokenizer=lambda text: len(text.split()))
+        found = (
+            rows
+            | Compress(compressor, rate=0.6)
+            | beam.Map(lambda row: (row["compressed"], row.get("input_flags")))
+        )
         pairs = pipeline | "Articles" >> beam.Create([article]) | MinePairs()
         mined = pairs | "Fields" >> beam.Map(lambda row: (row["doc_id"], row["compression"]))
 
@@ -100,3 +106,12 @@ def test_the_beam_transforms_add_columns_and_mine_pairs(expected):
 def test_a_wrong_call_fails_before_the_pipeline_runs():
     with pytest.raises(tersely.UsageError, match="needs a tokenizer"):
         Compress(max_tokens=10)
+    with pytest.raises(tersely.UsageError, match="needs a tokenizer"):
+        spacy.blank("en").add_pipe("tersely", config={"max_tokens": 10})
+
+
+def test_a_whole_table_is_not_taken_for_the_names_of_its_columns(compressor):
+    with pytest.raises(tersely.UsageError, match="one column"):
+        compressor.compress_column(pd.DataFrame({"text": TEXTS[:1]}))
+    with pytest.raises(tersely.UsageError, match="input_columns"):
+        Dataset.from_dict({"text": TEXTS[:1]}).map(compressor.compress_column, batched=True)

@@ -49,6 +49,12 @@ def test_a_special_token_in_a_text_costs_what_its_characters_do(trained):
     assert tersely.compress(text, max_tokens=count(text) - 1, tokenizer=file.parent).compressed != text
 
 
+def test_half_an_emoji_is_counted(trained):
+    result = tersely.compress(f"{TEXT} \ud83d", max_tokens=40, tokenizer=trained[0])
+
+    assert result.budget_met and result.kept_words < result.source_words
+
+
 def with_start_and_end(text):
     return 2 + len(text.split())
 
