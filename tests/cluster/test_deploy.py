@@ -134,11 +134,11 @@ def test_the_service_leads_to_flinks_ports():
     assert pods.count(service["spec"]["selector"]) == 1
 
 
-def test_short_default_method_fits_the_workers_limit_and_calls_no_one(environment):
+def test_short_default_method_fits_the_workers_limit_and_calls_no_one(environment, tmp_path):
     """ONNX Runtime reports to its maker unless told not to. `environment` counts what tries to leave."""
     limit = int(environment["TERSELY_WORKER_MEGABYTES"]) << 10
     command = ["sh", "-c", f'ulimit -d {limit} && exec "$0" -m tersely compress --rate 0.5', sys.executable]
     variables = {name: value for name, value in environment.items() if not name.startswith("ORT_")}
     text = "The old bridge over the river will close on Monday."
-    done = subprocess.run(command, input=text, env=variables, capture_output=True, text=True)
+    done = subprocess.run(command, input=text, cwd=tmp_path, env=variables, capture_output=True, text=True)
     assert done.returncode == 0 and "bridge" in done.stdout, done.stderr
