@@ -12,7 +12,7 @@ import sys
 import threading
 import time
 import traceback
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, BinaryIO
@@ -45,6 +45,7 @@ class Child:
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
         self._loaded: bytes | None = None
+        self._lifeline = ExitStack()
 
     def call(self, function: bytes, method: str, argument: Any, seconds: float) -> Any:
         """Call a method of the pickled `function`. Loading and warming it up don't count in `seconds`."""
@@ -62,10 +63,11 @@ class Child:
         if self._process is not None:
             with suppress(OSError), self._process as process:
                 process.kill()
+        self._lifeline.close()
         self._process = self._loaded = None
 
     def _ask(self, method: str, argument: Any, seconds: float) -> Any:
-        process = self._process = self._process or _start()
+        process = self._process = self._process or _start(self._lifeline)
         assert process.stdin is not None and process.stdout is not None
         start = time.monotonic()
         try:
@@ -81,11 +83,29 @@ class Child:
         return answer
 
 
-def _start() -> "subprocess.Popen[bytes]":
+def _start(lifeline: ExitStack) -> "subprocess.Popen[bytes]":
     # -P keeps a user's file in the current folder from hiding a module. Paths are the worker's own.
     command = [sys.executable, "-P", "-c", f"import {__name__} as child; child.serve()"]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
+
+    def start(*shared: int) -> "subprocess.Popen[bytes]":
+        pipe = subprocess.PIPE
+        return subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment, pass_fds=shared)
+
+    if sys.platform != "linux":
+        return start()
+    import fcntl
+
+    # A child that is stuck in a regex holds the interpreter lock, and can't see that its worker has gone.
+    # So the kernel kills it when our end of this pipe closes.
+    theirs, ours = os.pipe()
+    lifeline.callback(os.close, ours)
+    with os.fdopen(theirs, "rb"):
+        process = start(theirs)
+        fcntl.fcntl(theirs, fcntl.F_SETOWN, process.pid)
+        fcntl.fcntl(theirs, fcntl.F_SETSIG, signal.SIGKILL)
+        fcntl.fcntl(theirs, fcntl.F_SETFL, os.O_ASYNC)
+    return process
 
 
 def _diagnose(status: int, taken: float, seconds: float) -> Exception:

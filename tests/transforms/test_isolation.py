@@ -3,12 +3,16 @@
 import ctypes
 import os
 import re
+import select
 import signal
+import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import cloudpickle
+import psutil
 import pyarrow as pa
 import pytest
 
@@ -139,6 +143,23 @@ def test_the_limit_is_for_a_document_and_for_each_megabyte_of_it_and_not_for_loa
     log.unlink()
     isolated(rows_of("a", "b"))
     assert log.read_text() == "a\nb\n", "no more time is spent on whole parts"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere, the time limit ends it")
+def test_a_child_that_holds_the_interpreter_lock_ends_with_its_worker():
+    stuck = "import os, re; print(os.getpid(), flush=True); re.fullmatch('(a+)+b', 'a' * 80)"
+    code = "import pickle; from tersely.transforms.child import Child\n"
+    code += f"Child().call(pickle.dumps(exec), '__call__', {stuck!r}, 600)"
+    with subprocess.Popen([sys.executable, "-c", code], stderr=subprocess.PIPE) as worker:
+        child = psutil.Process(int(worker.stderr.readline()))
+        try:
+            time.sleep(0.2)
+            worker.kill()
+            assert select.select([worker.stderr], [], [], 60)[0], "the child still holds the pipe"
+            assert worker.stderr.read() == b""
+        finally:
+            with suppress(psutil.NoSuchProcess):
+                child.kill()
 
 
 def test_rows_that_make_one_document_are_rejected_together(log):
