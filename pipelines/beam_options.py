@@ -14,6 +14,7 @@ from tersely.transforms import credentials
 _SECRET_OPTION = re.compile(
     r"(?:s3|aws)_(?:access_key_id|secret_access_key|session_token)|azure_connection_string"
 )
+_SERVERS = ("--flink_master", "--job_endpoint")  # Their addresses may come with no scheme.
 _IMPLIED_RUNNERS = {
     "flink_master": "FlinkRunner",
     "job_endpoint": "PortableRunner",
@@ -27,6 +28,8 @@ def parse(beam_args: Sequence[str]) -> tuple[PipelineOptions, set[str]]:
         name, equals, value = argument.partition("=")
         if _SECRET_OPTION.fullmatch(name.removeprefix("--")):
             credentials.remember(value if equals else following)
+        if name in _SERVERS and "://" not in (server := value if equals else following):
+            argument = f"{name}=http://{server}"
         if credentials.is_in_address(argument):
             raise UsageError(
                 f"{credentials.redact(argument)} has a credential in its address, which would reach logs. "

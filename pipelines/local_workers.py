@@ -23,6 +23,7 @@ from apache_beam.transforms import environments
 
 from tersely.errors import TerselyError
 from tersely.pipelines.worker import serve
+from tersely.transforms.credentials import redact
 
 _URN = "tersely:env:local_process:v1"
 _LOOPBACK = "127.0.0.1"
@@ -79,7 +80,7 @@ class LocalWorkers:
             for process, errors in self._workers:
                 status = process.exitcode
                 if message := _receive(errors):
-                    raise TerselyError(f"A worker failed: {message}\n{_CONTINUE}")
+                    raise TerselyError(f"A worker failed: {redact(message)}\n{_CONTINUE}")
                 if status:
                     cause = f"signal {-status}" if status < 0 else f"exit status {status}"
                     raise TerselyError(

@@ -8,7 +8,7 @@ import pytest
 from apache_beam.options.pipeline_options import PipelineOptions
 
 from tersely.errors import UsageError
-from tersely.pipelines import buckets, remote_runner
+from tersely.pipelines import beam_options, buckets, remote_runner
 from tersely.pipelines.flink import FlinkCluster
 from tersely.pipelines.runner import Runner, _describe
 
@@ -62,6 +62,13 @@ def test_a_credential_that_would_reach_a_log_is_refused_and_not_quoted(arguments
     with pytest.raises(UsageError) as refusal:
         Runner(1, arguments.split())
     assert SECRET not in f"{refusal.value} {capsys.readouterr()} {caplog.text}"
+
+
+@pytest.mark.parametrize("option", ["--flink_master=", "--job_endpoint "])
+def test_a_password_before_a_server_with_no_scheme_is_refused(option):
+    with pytest.raises(UsageError, match="has a credential") as refusal:
+        beam_options.parse(f"{option}me:{SECRET}@server:8081".split())
+    assert SECRET not in str(refusal.value)
 
 
 @pytest.mark.parametrize(
