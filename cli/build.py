@@ -113,8 +113,11 @@ def _report(summary: "Summary", dry_run: bool, summary_file: str | None) -> None
         _print_plan(summary)
     elif summary.status == "done":
         say(f"The build is in {summary.folder}, and is now the latest.")
-    elif summary.latest and summary.latest != summary.build:
-        say(f"The latest build is still {summary.latest}.")
+    else:
+        if summary.folder and any(step.folder for step in summary.steps):
+            say(f"The steps that finished are in {summary.folder}")
+        if summary.latest and summary.latest != summary.build:
+            say(f"The latest build is still {summary.latest}.")
     if summary_file and storage.is_local(summary_file):
         Path(summary_file).parent.mkdir(parents=True, exist_ok=True)
         Path(summary_file).write_text(content + "\n")  # in place: it may be a pipe, or mounted on its own

@@ -54,7 +54,6 @@ def combine_parts(
             digest = hashlib.sha256(encode_rows(piece)).digest()
             seen[digest] += 1
             name = hashlib.sha256(b"%d " % seen[digest] + digest).hexdigest()[:32]
-            if not (folder.shared and storage.is_file(folder.work.table_path(table, name))):
-                folder.work.write_table(table, name, piece)
+            folder.work.write_table(table, name, piece, keep=bool(folder.shared))
             published.append(f"{table}/{table_file_name(name)}")
     return counts | combined.counts, sorted(published + combined.written), combined.summaries

@@ -40,14 +40,14 @@ def compress_collection(
     if sentences:
         schemas["sentences"] = sentences_schema(collection.stored_id_type)
     layout = {"text_field": text_field, **asdict(reading), "sentences": sentences}
-    command = compressor._command
+    command, models = compressor._command, compressor.fingerprint()
     job = Job(
         command=command,
         activity="Summarizing" if command == "summarize" else "Compressing",
         settings=compressor.settings | asdict(budget) | layout,
-        models=compressor.fingerprint(),
+        models=models,
         schemas=schemas,
-        process=CompressRows(compressor, asdict(budget), schemas),
+        process=CompressRows(compressor, asdict(budget), schemas, models),
     )
     return run_job(job, collection, folder, runner, progress)
 

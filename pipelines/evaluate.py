@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 import pyarrow as pa
 
-from tersely.compressor import check_text
+from tersely.compressor import Compressor, check_text
 from tersely.errors import InputError, UsageError
 from tersely.evaluation.experiment import Case, Experiment, split_documents
 from tersely.evaluation.lines import fit_lines
@@ -65,11 +65,15 @@ def evaluate_pairs(
         (summary if len(left) == len(cases) else Summary(experiment, left)).write(report, outputs)
         return report.files
 
+    models = fingerprints(experiment.systems)
+    if experiment.spacy_model:  # Metrics parse too, even where no system does.
+        parsing = Compressor(method="keep-all", spacy_model=experiment.spacy_model)
+        models["parser"] = parsing.fingerprint()["parser"]
     job = Job(
         command="evaluate",
         activity="Scoring",
         settings=experiment.settings,
-        models=fingerprints(experiment.systems),
+        models=models,
         schemas={"outputs": outputs_schema(experiment.metrics)},
         process=ScorePairs(experiment),
         summarize=summarize,

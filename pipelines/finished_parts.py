@@ -13,7 +13,7 @@ from tersely.pipelines.parts import ROWS_DIGITS
 from tersely.pipelines.result_folder import ResultFolder
 from tersely.schemas.manifest import PartRecord
 from tersely.transforms import storage
-from tersely.transforms.work_folder import REQUESTS_AT_ONCE, table_file_name
+from tersely.transforms.work_folder import REQUESTS_AT_ONCE, has_size, table_file_name
 
 
 class FinishedParts:
@@ -70,13 +70,19 @@ class FinishedParts:
             record = self.record(part)
         except ValueError:  # cut short by a power failure
             return False
-        return self._stored.issuperset(part_files(part, record))
+        if not self._stored.issuperset(files := part_files(part, record)):
+            return False
+        return not storage.is_local(self._folder.work.path) or all(
+            has_size(self._folder.stored_path(file), record.sizes.get(table))
+            for table, file in zip(record.tables, files, strict=True)
+        )
 
     def _adopt(self, earlier: str, part: str) -> bool:
         """Another file has brought a column, or taken one away. These rows only gain or lose its nulls."""
         record = self.record(earlier)
         if record.counts.get("rows_timed_out"):
             return False
+        sizes = {}
         for name, file in zip(record.tables, part_files(earlier, record), strict=True):
             table = pq.ParquetFile(pa.BufferReader(storage.read(self._folder.stored_path(file)))).read()
             schema = self._schemas[name]
@@ -85,8 +91,8 @@ class FinishedParts:
                 return False
             filled = {column for column in table.column_names if table[column].null_count < len(table)}
             columns = [table[f.name] if f.name in filled else pa.nulls(len(table), f.type) for f in schema]
-            self._folder.work.write_table(name, part, pa.table(columns, schema=schema))
-        self._folder.work.write_record(part, record)
+            sizes[name] = self._folder.work.write_table(name, part, pa.table(columns, schema=schema))
+        self._folder.work.write_record(part, record.model_copy(update={"sizes": sizes}))
         return True
 
 

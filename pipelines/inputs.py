@@ -19,7 +19,6 @@ def find_files(inputs: Sequence[str], output: str, progress: Progress) -> list[s
     """Each file once, in the order of the inputs, and by name within one."""
     files: dict[str, str] = {}
     for given in inputs:
-        check_location(given)
         for path in _expand(given, progress):
             files.setdefault(storage.resolve(path), path)
     tables = {storage.join(storage.resolve(output), table) for table in TABLE_NAMES}
@@ -29,28 +28,32 @@ def find_files(inputs: Sequence[str], output: str, progress: Progress) -> list[s
     return list(files.values())
 
 
-def _expand(given: str, progress: Progress) -> list[str]:
+def list_input(given: str) -> list[str]:
+    """The file itself, or those in a folder or glob, whatever their format. Hidden ones are left out."""
+    check_location(given)
     local = storage.is_local(given)
-    is_pattern = any(mark in given for mark in "*?[") and not _exists(given)
-    if not is_pattern and storage.is_file(given):
-        require_format(given)
+    if storage.is_file(given):
         return [storage.join(given) if local else given]
-    if not is_pattern:
-        if local and not Path(given).is_dir():
-            if Path(given).exists():
-                raise UsageError(
-                    f"{given} is a pipe or a device, which can't be read twice. Save it as a file."
-                )
-            raise UsageError(f"There is no file or folder {given}. Check the path.")
-        found = _under(given)
-    elif local:
-        found = []
-        for match in glob.glob(given, recursive=True):  # noqa: PTH207 (pathlib takes no absolute pattern)
-            found += _under(match) if Path(match).is_dir() else [storage.join(match)]
-    else:
-        found = _visible(storage.match(given), given)
-    if not found:
-        raise UsageError(f"Found no files in {given}. Check the path.")
+    if not _is_pattern(given):
+        return sorted(_under(given))
+    if not local:
+        return _visible(storage.match(given), given)
+    found = set()
+    for match in glob.glob(given, recursive=True):  # noqa: PTH207 (pathlib takes no absolute pattern)
+        found.update(_under(match) if Path(match).is_dir() else [storage.join(match)])
+    return sorted(found)
+
+
+def _expand(given: str, progress: Progress) -> list[str]:
+    if not (found := list_input(given)):
+        if not storage.is_local(given) or _is_pattern(given) or Path(given).is_dir():
+            raise UsageError(f"Found no files in {given}. Check the path.")
+        if Path(given).exists():
+            raise UsageError(f"{given} is a pipe or a device, which can't be read twice. Save it as a file.")
+        raise UsageError(f"There is no file or folder {given}. Check the path.")
+    if found == [storage.join(given)]:
+        require_format(given)
+        return found
 
     results = _results_among(found, given)
     if results:
@@ -69,10 +72,11 @@ def _expand(given: str, progress: Progress) -> list[str]:
     return [path for path in found if find_format(path) is not None]
 
 
-def _exists(path: str) -> bool:
-    if storage.is_local(path):
-        return Path(path).exists()
-    return storage.is_file(path) or any(storage.list_files(path))
+def _is_pattern(path: str) -> bool:
+    """A folder's own name may have brackets in it."""
+    if not any(mark in path for mark in "*?["):
+        return False
+    return not (Path(path).exists() if storage.is_local(path) else any(storage.list_files(path)))
 
 
 def _visible(matches: list[str], pattern: str) -> list[str]:

@@ -155,7 +155,7 @@ def _tally(
     # A folder with no files has no columns, and on an object store it doesn't exist.
     for table in schemas.keys() - filled:
         name = hashlib.sha256(schemas[table].serialize()).hexdigest()[:32]
-        folder.work.write_table(table, name, schemas[table].empty_table())
+        folder.work.write_table(table, name, schemas[table].empty_table(), keep=bool(folder.shared))
         files.append(f"{table}/{table_file_name(name)}")
     return dict(counts), sorted(files)
 

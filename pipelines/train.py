@@ -5,7 +5,6 @@ import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -23,6 +22,7 @@ from tersely.pairs.hashes import sentence_hash, write_hashes
 from tersely.pairs.labels import check_deletion
 from tersely.pairs.pair import Pair
 from tersely.pipelines.buckets import check_writable
+from tersely.pipelines.inputs import list_input
 from tersely.pipelines.manifests import find_versions, make_manifest
 from tersely.pipelines.pair_inputs import find_pair_files
 from tersely.pipelines.progress import Progress
@@ -120,7 +120,7 @@ def train_model(
         given = [language_model, *(options.get(name) for name in ("model", "base", "trees"))]
         read = [one.sha256 for one in reader.inputs], tsv_quoting, encoding
         shapes = [(corpus.styles, len(corpus.pairs)) for corpus in corpora]
-        key = digest(parser_key, method, options, seed, read, shapes, [*map(_stamps, given)])
+        key = digest(parser_key, method, options, seed, read, shapes, [*map(_hashes, given)])
         # A trainer's checkpoints are good for one key. Parses are good for any.
         work = folder.scratch / key
         work.mkdir(parents=True, exist_ok=True)
@@ -164,10 +164,9 @@ def train_model(
     return manifest, scores
 
 
-def _stamps(path: str | None) -> list[tuple[int, int]]:
-    """Enough to tell that a model or treebank was replaced between two attempts."""
-    files = [Path(path), *sorted(Path(path).glob("*"))] if path else []
-    return [(file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.is_file()]
+def _hashes(path: str | None) -> list[str]:
+    """A model or treebank may be replaced between two attempts."""
+    return [describe_file(file).sha256 for file in list_input(str(path))] if path else []
 
 
 def _assemble(

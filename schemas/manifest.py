@@ -33,4 +33,5 @@ class PartRecord(BaseModel):
     format_version: Literal[1] = 1
     counts: dict[str, int]
     tables: list[str]
+    sizes: dict[str, int] = {}  # of each table's file, in bytes
     time_limit: float | None = None  # seconds for a document, where one has passed it

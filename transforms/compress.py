@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from tersely.columns import result_columns
-from tersely.errors import InputError
+from tersely.errors import InputError, ModelError
 from tersely.result import PASSED_THROUGH, Result
 from tersely.transforms.child import NOT_THE_TEXTS_FAULT
 from tersely.transforms.rows import SAMPLE, Output, Rejection, Rows
@@ -29,8 +29,15 @@ class CompressRows:
     compressor: "Compressor"
     budget: dict[str, Any]
     schemas: dict[str, pa.Schema]
+    models: dict[str, str] | None = None  # the driver's hashes, which are in the parts' names
 
     def warm_up(self) -> None:
+        found = self.compressor.fingerprint() if self.models else {}
+        if changed := [name for name, digest in (self.models or {}).items() if found.get(name) != digest]:
+            raise ModelError(
+                f"A worker's {changed[0]} model is not the driver's. If it was replaced during the run, "
+                "run the same command again. On a cluster, give every machine the same one."
+            )
         try_sample(self.compressor, self.budget)
 
     def __call__(self, rows: Rows) -> Output:

@@ -40,15 +40,15 @@ def process_part(part: str, work: WorkFolder, process: Process, time_limit: floa
     output = process(readable)
     rejected = _rejected_table(unreadable, readable, output.rejections)
     tables = {name: table for name, table in (output.tables | {"rejected": rejected}).items() if len(table)}
-    for name, table in tables.items():
-        work.write_table(name, part, table)
+    sizes = {name: work.write_table(name, part, table) for name, table in tables.items()}
     counts = {
         "rows_read": len(readable) + len(unreadable),
         "rows_written": len(readable) - len(output.rejections),
         "rows_rejected": len(rejected),
     }
     counts |= output.counts
-    work.write_record(part, PartRecord(counts=counts, tables=list(tables), time_limit=time_limit))
+    record = PartRecord(counts=counts, tables=list(tables), sizes=sizes, time_limit=time_limit)
+    work.write_record(part, record)
     words = sum(len(text.split()) for text in readable.texts())
     for name, count in (counts | {"words_read": words, "parts_done": 1}).items():
         Metrics.counter(COUNTER_NAMESPACE, name).inc(count)

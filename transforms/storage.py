@@ -45,11 +45,11 @@ def is_file(path: str) -> bool:
     return bool(names_an_object) and call("find", path, lambda: FileSystems.exists(path))
 
 
-def describe(path: str) -> tuple[int, float]:
-    """A file's size, and when it was last written."""
+def describe(path: str) -> tuple[float, ...]:
+    """A file's size, and then times. They change even when a copy over it keeps its date."""
     if is_local(path):
         status = Path(path).stat()
-        return status.st_size, status.st_mtime
+        return status.st_size, status.st_mtime_ns, status.st_ctime_ns
     found = call("find", path, lambda: FileSystems.get_filesystem(path).metadata(path))
     return found.size_in_bytes, found.last_updated_in_seconds
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -22,6 +23,11 @@ def table_file_name(part: str) -> str:
 def is_table_file(path: str) -> bool:
     """Whether we wrote this file. No other file in a result's tables is ever deleted."""
     return bool(_TABLE_FILE.fullmatch(storage.base_name(path)))
+
+
+def has_size(path: str, size: int | None) -> bool:
+    """A local file may be cut short by a power failure, or written to through a link. An object can't."""
+    return size is None or not storage.is_local(path) or Path(path).stat().st_size == size
 
 
 def encode_rows(table: pa.Table) -> bytes:
@@ -51,10 +57,14 @@ class WorkFolder:
     def read_rows(self, part: str) -> pa.Table:
         return pa.ipc.open_stream(storage.read(self.rows_path(part))).read_all()
 
-    def write_table(self, table: str, part: str, content: pa.Table) -> None:
+    def write_table(self, table: str, part: str, content: pa.Table, *, keep: bool = False) -> int:
+        """Returns the file's size. With `keep`, a whole one that is there stays: builds may link to it."""
         sink = pa.BufferOutputStream()
         pq.write_table(content, sink, compression="zstd")
-        storage.write(self.table_path(table, part), sink.getvalue().to_pybytes())
+        path, encoded = self.table_path(table, part), sink.getvalue().to_pybytes()
+        if not (keep and storage.is_file(path) and has_size(path, len(encoded))):
+            storage.write(path, encoded)
+        return len(encoded)
 
     def read_record(self, part: str) -> PartRecord:
         return PartRecord.model_validate_json(storage.read(self.record_path(part)))

@@ -30,6 +30,8 @@ def read_gates(given: Mapping[str, Any], command: Command, arguments: Sequence[A
     for key, value in given.items():
         if key not in _KEYS:
             raise unknown("gate", key, _KEYS)
+        if command.name == "report":
+            raise UsageError(f"report has nothing to judge. Move {key} to the step that it reads.")
         if key.endswith("_rate") and not (command.find("rate") or command.find("max_words")):
             raise UsageError(f"{command.name} has no rate to judge. Move {key} to a step that compresses.")
         if key.endswith("_score"):

@@ -15,6 +15,7 @@ from tersely.transforms.work_folder import is_table_file
 
 LINK_NAME = "latest"
 _FAILED = "-failed"
+_NAME = "%Y-%m-%dT%H%M%SZ"
 _BUILD = re.compile(rf"\d{{4}}-\d\d-\d\dT\d{{6}}Z({_FAILED})?")
 
 
@@ -40,9 +41,12 @@ class History:
             ) from None
 
     def new_name(self) -> str:
+        """Pruning goes by name, so it follows the others even if this machine's clock is a little behind."""
         taken = {name.removesuffix(_FAILED) for name in self._names()}
         moment = datetime.now(UTC)
-        while (name := f"{moment:%Y-%m-%dT%H%M%SZ}") in taken:
+        horizon = f"{moment + timedelta(hours=1):{_NAME}}"
+        newest = max((name for name in taken if name < horizon), default="")
+        while (name := f"{moment:{_NAME}}") <= newest or name in taken:
             moment += timedelta(seconds=1)
         return name
 
@@ -74,6 +78,8 @@ class History:
         try:
             draft.symlink_to(name, target_is_directory=True)
         except OSError as error:  # Windows keeps links for administrators.
+            if self._link.is_symlink():  # The build that it still names must not be pruned.
+                raise
             self._note(f"Can't make the link {self._link} ({error.strerror}). Read {LATEST_NAME} instead.")
         else:
             draft.replace(self._link)

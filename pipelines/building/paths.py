@@ -1,12 +1,10 @@
-"""Paths as people write them in a recipe, and the files that they stand for."""
+"""Paths as people write them in a recipe."""
 
-import glob
 import os
 import re
 from pathlib import Path
 
 from tersely.errors import UsageError
-from tersely.pipelines.inputs import check_location
 from tersely.transforms import storage
 
 _VARIABLE = re.compile(r"\$(?:\{(\w+)\}|([A-Z_][A-Z0-9_]*)(?=[/\\]|$))")
@@ -46,17 +44,6 @@ def read_path(text: str, base: str) -> str:
     return f"{host}://{Path(os.path.normpath(Path(folder, place))).as_posix()}"
 
 
-def list_input(path: str) -> list[str]:
-    """The files in a folder or glob, or the file itself. Hidden ones are left out, as commands leave them."""
-    check_location(path)
-    is_local = storage.is_local(path)
-    if not re.search(r"[*?[]", path) or (is_local and Path(path).exists()):
-        return _under(path)
-    if not is_local:
-        return sorted(storage.match(path))
-    return sorted({file for match in glob.glob(path, recursive=True) for file in _under(match)})  # noqa: PTH207
-
-
 def would_hold(path: str, folder: str) -> bool:
     """Whether files that are written under the folder could turn up in this input."""
     fixed = re.split(r"[^/]*[*?[]", path, maxsplit=1)[0]
@@ -72,11 +59,3 @@ def would_hold(path: str, folder: str) -> bool:
         if not Path(name).match(pattern):
             return False
     return True
-
-
-def _under(path: str) -> list[str]:
-    if storage.is_file(path):
-        return [path]
-    depth = len(storage.join(path, "name").split("/")) - 1
-    files = storage.list_files(path)
-    return sorted(file for file in files if not any(name[:1] == "." for name in file.split("/")[depth:]))

@@ -2,22 +2,25 @@
 
 import hashlib
 import json
+import os
 import re
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from tersely.errors import UsageError
-from tersely.methods.model_folder import DESCRIPTION, SHIPPED
 from tersely.pipelines.building.commands import Kind
-from tersely.pipelines.building.paths import list_input, would_hold
+from tersely.pipelines.building.paths import would_hold
 from tersely.pipelines.building.recipe import Step, is_reference, split_reference
 from tersely.pipelines.building.store import Store
+from tersely.pipelines.inputs import list_input
 from tersely.pipelines.manifests import find_versions
 from tersely.pipelines.source import measure_file
 from tersely.records.decoding import escape_bad_bytes
 from tersely.schemas.build import StepRecord
 from tersely.schemas.manifest import MANIFEST_NAME
+from tersely.syntax import spacy_model
+from tersely.tokens import find_tokenizer, tokenizer_file
 from tersely.transforms import storage
 from tersely.transforms.work_folder import REQUESTS_AT_ONCE
 
@@ -64,8 +67,6 @@ class Inputs:
         self._files = {step.name: self._list(step) for step in steps}
         self._hashes: dict[str, str] = {}
         self._stamps: dict[str, object] = {}
-        shipped = [path.read_text("utf-8") for path in sorted(SHIPPED.glob(f"*/{DESCRIPTION}"))]
-        self._software = find_versions("en_core_web_sm") | {"shipped models": _digest(shipped)}
 
     def causes(self, step: Step, records: Mapping[str, StepRecord]) -> Causes:
         """`records` must have every step that this one needs."""
@@ -79,9 +80,7 @@ class Inputs:
             names = [name for name in referenced_files(reference, record) if name != MANIFEST_NAME]
             inputs[reference] = _digest([(name, record.files[name].sha256) for name in names])
         words = [one.prefix + one.value for one in step.arguments if one.prefix != _NOT_A_SETTING]
-        parsers = [one.value for one in step.arguments if one.prefix == "--spacy-model=" and one.value]
-        software = self._software | (find_versions(*parsers) if parsers else {})
-        return Causes([step.command.name, *words], inputs, software)
+        return Causes([step.command.name, *words], inputs, _find_software(step))
 
     def are_unchanged(self, step: Step) -> bool:
         """A file that was replaced while the step ran may be in its result in either form."""
@@ -104,7 +103,7 @@ class Inputs:
             if argument.kind is Kind.TEXT or is_reference(argument):
                 continue
             if argument.kind is Kind.PATH_OR_NAME:
-                files += list_input(path) if re.fullmatch(r"(?=.*\w)[^*]{1,255}", path) else []
+                files += list_input(path) if _may_be_path(path) else []
                 continue
             place = f"step {step.name}: {argument.key}"
             if would_hold(path, self._output):
@@ -119,6 +118,19 @@ class Inputs:
                 )
             files += found
         return files
+
+
+def _may_be_path(value: str) -> bool:
+    return bool(re.fullmatch(r"(?=.*\w)[^*]+", value)) and max(map(len, os.fsencode(value).split(b"/"))) < 256
+
+
+def _find_software(step: Step) -> dict[str, str]:
+    """With the models that the step names, where they are not files: a package, or one on the hub."""
+    named = {one.prefix: one.value for one in step.arguments if one.value and not is_reference(one)}
+    software = find_versions(named.get("--spacy-model=", spacy_model.NAME))
+    if re.fullmatch(r"\w[\w.-]*(/[\w.-]+)?(?<!\.json)", name := named.get("--tokenizer=", "")):
+        software["tokenizer"] = measure_file(str(tokenizer_file(str(find_tokenizer(name)))))[1]
+    return software
 
 
 def referenced_files(reference: str, record: StepRecord) -> list[str]:

@@ -16,6 +16,7 @@ from tersely.pipelines.building.history import History
 from tersely.pipelines.building.planning import Causes, Inputs, find_reusable, referenced_files
 from tersely.pipelines.building.recipe import Recipe, Step, split_reference
 from tersely.pipelines.building.turns import turn
+from tersely.pipelines.inputs import check_location
 from tersely.pipelines.runner import Runner
 from tersely.pipelines.shared_parts import SharedParts
 from tersely.schemas.build import StepRecord, StepSummary, Summary
@@ -49,6 +50,7 @@ def run_build(
         output = storage.resolve(output)
         caller = Caller(workers or recipe.workers, [*recipe.beam, *beam_args])
         runner = Runner(caller.workers, caller.beam_args)
+        check_location(output)  # first, since other messages quote it
         Inputs(recipe.steps, output)  # A missing one is reported before any wait.
         for step in recipe.steps:
             caller.check(step)
@@ -65,13 +67,8 @@ class _Build:
     def __init__(
         self, recipe: Recipe, summary: Summary, output: str, caller: Caller, note: Callable[[str], None]
     ) -> None:
-        self._recipe, self._summary, self._output, self._caller, self._note = (
-            recipe,
-            summary,
-            output,
-            caller,
-            note,
-        )
+        self._recipe, self._summary, self._output = recipe, summary, output
+        self._caller, self._note = caller, note
         self._history = History(output, note)
         self.store = self._history.store
         self._steps = list(zip(recipe.steps, summary.steps, strict=True))
@@ -130,18 +127,15 @@ class _Build:
             if record := record or self.store.find(causes.key):
                 self._note(f"{step.name}: reused.")
             else:
-                earlier = self._earlier_record(step)
-                told.reason = causes.differences(earlier)
+                told.reason = causes.differences(self._earlier_record(step))
                 self._note(f"{step.name}: running {step.command.name}, as {told.reason}.")
-                if earlier:
-                    self.store.drop_damaged_parts(earlier)
                 record = self._call(step, f"{causes.key}-{build}", causes, inputs)
         except (TerselyError, OSError) as error:
             kind = UsageError if isinstance(error, UsageError) else TerselyError
             raise kind(f"step {step.name}: {error}".replace(f"{self.store.views}/", "@")) from error
         except Exception as error:  # A scheduler needs its summary even after a bug.
             self._note(redact(traceback.format_exc()))
-            raise TerselyError(f"step {step.name}: {error!r}") from error
+            raise TerselyError(redact(f"step {step.name}: {error!r}")) from error
         finally:
             told.seconds = round(time.monotonic() - started, 1)
         told.status = "ran" if told.reason else "reused"

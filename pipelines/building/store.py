@@ -18,7 +18,7 @@ from tersely.pipelines.source import measure_file
 from tersely.schemas.build import StepRecord, StoredFile
 from tersely.schemas.manifest import MANIFEST_NAME, Manifest
 from tersely.transforms import staging, storage
-from tersely.transforms.work_folder import REQUESTS_AT_ONCE, WorkFolder
+from tersely.transforms.work_folder import REQUESTS_AT_ONCE, WorkFolder, has_size
 
 STORE_NAME = "tersely-store"
 _HASH = re.compile("[0-9a-f]{32}")
@@ -61,7 +61,7 @@ class Store:
         names = map(storage.base_name, storage.list_files(storage.join(self.path, "records")))
         for name in sorted((name for name in names if name.startswith(key)), reverse=True):
             record = self.read_record(name.removesuffix(".json"))
-            if record and record.reusable and not self.damaged(record):
+            if record and record.reusable and self._is_whole(record):
                 return record
         return None
 
@@ -80,26 +80,6 @@ class Store:
         for file in set(manifest.files) - files.keys():
             files[file] = StoredFile(bytes=Path(self._tables, file).stat().st_size if self.is_local else None)
         return dict(sorted(files.items())), manifest.counts
-
-    def damaged(self, record: StepRecord) -> list[str]:
-        """Paths that are gone, or that were written to, perhaps through a build's link."""
-        present = {*storage.list_files(self._tables), *storage.list_files(self.result_folder(record.name))}
-
-        def is_whole(path: str, stored: StoredFile) -> bool:
-            if path not in present:
-                return False
-            if stored.sha256:
-                return measure_file(path)[1] == stored.sha256
-            return not self.is_local or stored.bytes in (None, Path(path).stat().st_size)
-
-        paths = {self.locate(record, file): stored for file, stored in record.files.items()}
-        return [path for path, stored in paths.items() if not is_whole(path, stored)]
-
-    def drop_damaged_parts(self, record: StepRecord) -> None:
-        """A job does a part again if one of its files is missing."""
-        for path in self.damaged(record):
-            if path.startswith(self._tables) and storage.is_file(path):
-                storage.delete(path)
 
     def lay_out(self, record: StepRecord, files: Iterable[str], folder: str) -> None:
         """Put these files of a result into a folder: as hard links, or on an object store as copies."""
@@ -134,6 +114,15 @@ class Store:
             for folder in Path(self.path, "scratch").glob("*"):
                 if folder.name not in steps:
                     shutil.rmtree(folder)
+
+    def _is_whole(self, record: StepRecord) -> bool:
+        """A file may be gone, or have been written to through a build's link."""
+        present = {*storage.list_files(self._tables), *storage.list_files(self.result_folder(record.name))}
+        paths = {self.locate(record, file): stored for file, stored in record.files.items()}
+        return present.issuperset(paths) and all(
+            measure_file(path)[1] == stored.sha256 if stored.sha256 else has_size(path, stored.bytes)
+            for path, stored in paths.items()
+        )
 
     def _record_path(self, name: str) -> str:
         return storage.join(self.path, "records", f"{name}.json")

@@ -3,6 +3,7 @@ import os
 import signal
 import threading
 import time
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -68,6 +69,7 @@ def test_latest_stays_when_a_gate_fails_and_later_steps_do_not_run(local, gate, 
     )
     assert local.latest()["build"] == Path(local.output, "latest").readlink().name == good["build"]
     assert summary["build"].endswith("-failed")
+    assert f"The steps that finished are in {summary['folder']}" in local.messages
     assert local.table(summary, "rejected")["id"].to_pylist() == ["d0"]
     assert local.statuses(status=1)["short"] == "reused"
 
@@ -83,6 +85,13 @@ def test_pruning_removes_only_what_no_kept_build_uses(project):
     assert [len(project.ids(one)) for one in builds[2:]] == [5, 6]
     assert (project.copies(), builds[3]["pruned"]) == (4, [builds[1]["build"]])
     assert storage.read(f"{project.output}/notes.txt") == b"mine"
+
+
+def test_a_build_is_named_after_the_last_though_the_clock_is_behind(local):
+    ahead = f"{datetime.now(UTC) + timedelta(minutes=30):%Y-%m-%dT%H%M%SZ}"
+    for name in (ahead, "2999-01-01T000000Z"):
+        local.write(f"out/{name}/build.json", (SAMPLE / "build.json").read_bytes())
+    assert ahead < local.build()["build"] < "2999"
 
 
 def test_failures_never_push_out_a_good_build_and_do_not_pile_up(project):
@@ -169,6 +178,25 @@ def test_the_summary_goes_to_a_file_too_and_holds_no_credential(local, tmp_path)
     summary = local.build("--summary", str(tmp_path / "summary.json"))
     assert json.loads((tmp_path / "summary.json").read_text()) == summary
     assert "hunter2" not in local.printed + local.messages + str(local.files())
+
+
+def test_no_message_holds_a_credential(local, monkeypatch):
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "hunter2hunter2")
+    local.before_part = lambda: {}["hunter2hunter2"]
+    assert "***" in local.build(status=1)["error"]
+    assert "hunter2" not in local.printed + local.messages + str(local.files())
+    local.recipe(steps='[steps.lm]\ninputs = "bucket://me:hunter3@name"')
+    assert "has a credential" in local.build("-o", "bucket://me:hunter3@name/out", status=2)["error"]
+    assert "hunter3" not in local.printed + local.messages
+
+
+def test_a_link_that_can_not_be_moved_keeps_its_build(local, monkeypatch):
+    local.recipe(top="keep = 1")
+    local.build()
+    monkeypatch.setattr(Path, "symlink_to", lambda *_, **__: full_disk())
+    local.build()
+    assert "left to a later build" in local.messages
+    assert Path(local.output, "latest/short/manifest.json").is_file()
 
 
 def test_stored_samples_open():

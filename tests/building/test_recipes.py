@@ -77,6 +77,7 @@ def test_a_path_may_start_at_home(tmp_path):
         ("[steps.x]\ncommand = 'build'", "no command 'build'"),
         ("[steps.compress]\nrate = 0.5", "It needs `inputs`"),
         (STEP + "rat = 0.5", "step short: There is no compress option 'rat'. Did you mean 'rate'?"),
+        (STEP + "[steps.report]\ninputs = '@short'\ngates.min_rows = 1", "report has nothing to judge"),
         (STEP + "keep = 3", "keep belongs at the top"),
         (STEP + "output = 'x'", "takes no 'output'"),
         (STEP + "max-words = 1\nmax_words = 2", "given twice"),

@@ -1,10 +1,14 @@
 import json
+import os
 import shutil
 from pathlib import Path
 
 import pandas as pd
+import pytest
+import tokenizers
 
-from tersely.pipelines import parts
+from tersely import tokens
+from tersely.pipelines import manifests, parts
 from tersely.transforms import storage
 
 WORDS = """
@@ -149,6 +153,71 @@ def test_a_result_is_not_trusted_if_its_input_changed_while_it_ran(local):
     local.before_part = lambda: None
     storage.delete(f"{local.root}/in/z.jsonl")
     assert (local.statuses(), local.processed) == ({"short": "ran"}, [])
+
+
+def test_a_damaged_file_of_a_build_that_never_was_latest_is_made_again(local):
+    local.recipe("gates.min_rows = 9")
+    min(Path(local.build(status=1)["folder"], "short/documents").iterdir()).write_bytes(b"")
+    local.recipe()
+    local.build()
+    assert (len(local.processed), local.ids()) == (1, ["a0", "b0", "c0"])
+
+
+def test_a_damaged_file_of_a_merge_is_made_again(local):
+    row = {"article": "The old bridge by the river fell down.", "abstract": "The bridge fell down."}
+    local.write("articles.jsonl", json.dumps(row))
+    local.recipe(steps='[steps.align]\ninputs = "articles.jsonl"\nsplit = [80, 10, 10]')
+    local.build()
+    pairs = local.table(table="pairs", step="align")
+    min(Path(local.output, "latest/align/pairs").iterdir()).write_bytes(b"saved over")
+    local.build()
+    assert (local.processed, local.table(table="pairs", step="align")) == ([], pairs)
+
+
+def test_a_file_that_keeps_its_size_and_date_is_still_seen_to_change(local):
+    path = Path(local.root, "in/a.jsonl")
+    before = path.stat()
+
+    def swap(old, new):
+        path.write_text(path.read_text().replace(old, new))
+        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+    local.before_part = lambda: swap("old", "new")
+    local.build()
+    local.before_part = lambda: None
+    swap("new", "old")
+    assert local.statuses() == {"short": "ran"}
+    swap("old", "big")
+    assert (local.statuses(), local.processed) == ({"short": "ran"}, ["a.jsonl"])
+
+
+@pytest.mark.parametrize("file", ["guards/rule.py", "models/neural/model.json"])
+def test_other_code_under_the_same_version_number_reuses_nothing(local, tmp_path, monkeypatch, file):
+    assert {"tersely", "cli", "transforms"} <= {folder.name for folder in manifests._code_folders()}
+    monkeypatch.setattr(manifests, "_code_folders", lambda: [tmp_path / "code"])
+    monkeypatch.setattr(manifests, "_hash_code", manifests._hash_code.__wrapped__)
+    for content in (b"1", b"2"):
+        storage.write(str(tmp_path / "code" / file), content)
+        summary = local.build()
+    assert (summary["steps"][0]["reason"], len(local.processed)) == ("Tersely or a library changed", 3)
+
+
+def test_a_tokenizer_that_changes_on_the_hub_redoes_the_step(local, tmp_path, monkeypatch):
+    local.recipe(steps='[steps.compress]\ninputs = "in"\nmethod = "lead"\nmax_tokens = 5\ntokenizer = "a/b"')
+    monkeypatch.setattr(tokens, "_download", lambda _: tmp_path / "tokenizer.json")
+    for word in ("old", "new"):
+        tokenizer = tokenizers.Tokenizer(tokenizers.models.WordLevel({"?": 0, word: 1}, "?"))
+        tokenizer.save(str(tmp_path / "tokenizer.json"))
+        assert (local.statuses(), len(local.processed)) == ({"compress": "ran"}, 3)
+    assert local.statuses() == {"compress": "reused"}
+
+
+def test_a_build_watches_the_files_that_its_command_reads(remote):
+    remote.write("in1/other.jsonl", '{"id": "other", "text": "The name would match as a pattern."}')
+    remote.recipe(steps='[steps.short]\ncommand = "compress"\ninputs = "in[1]"\nmethod = "lead"\nrate = 0.5')
+    for name in ("first", "second"):
+        remote.write("in[1]/a.jsonl", json.dumps({"id": name, "text": "Some words."}))
+        assert remote.ids(remote.build()) == [name]
 
 
 def test_a_dry_run_tells_the_plan_and_writes_nothing(project):

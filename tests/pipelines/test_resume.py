@@ -1,5 +1,7 @@
 """Each pipeline, run again after a failure, does only what was left, and gives what one run gives."""
 
+import os
+import shutil
 from pathlib import Path
 
 import apache_beam as beam
@@ -7,6 +9,7 @@ import pytest
 from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 
 from tersely.cli.main import main
+from tersely.errors import ModelError
 from tersely.methods.mcdonald import mira
 from tersely.methods.mcdonald import training as mcdonald
 from tersely.pipelines import count, job, parts, scored_rows
@@ -14,8 +17,10 @@ from tersely.pipelines.result_folder import ResultFolder
 from tersely.pipelines.runner import Runner
 from tersely.schemas.manifest import PartRecord
 from tersely.syntax.parser import Parser
+from tersely.syntax.spacy_model import locate
 from tersely.transforms.process_parts import process_part
 
+SAMPLES = Path(__file__).parents[1] / "samples"
 ROWS = [
     {
         "text": f"The old {noun} by the river fell down on Monday.",
@@ -99,6 +104,45 @@ def test_a_part_with_a_slow_document_is_tried_again_only_with_more_time(done, mo
     for limit, total in [(5, 3), (9, 4), (5, 4), (20, 4)]:
         tersely(f"{words} {limit}")
         assert len(set(done)) == len(done) == total
+
+
+def test_a_table_that_a_power_failure_cut_short_is_written_again(done, monkeypatch):
+    words = f"compress in.jsonl {COMMANDS['compress']} -o"
+    done.append("stop")
+    tersely(f"{words} out")
+    next(Path("out/.tersely-work/tables/documents").iterdir()).write_bytes(b"")
+    assert [tersely(f"{words} {name}") for name in ("out", "whole")] == [0, 0]
+    assert files("out") == files("whole")
+
+
+def test_a_worker_refuses_a_model_that_was_replaced_during_the_run(done, monkeypatch):
+    jobs = []
+    monkeypatch.setattr(job, "_process", lambda job, *_: jobs.append(job))
+    shutil.copy(SAMPLES / "kenlm/lmplz.arpa", "lm.arpa")
+    tersely("compress in.jsonl -o out --method word-based --rate 0.5 --language-model lm.arpa")
+    shutil.copy(SAMPLES / "kenlm/lmplz-pruned.arpa", "lm.arpa")
+    with pytest.raises(ModelError, match="not the driver's"):
+        jobs[0].process.warm_up()
+
+
+def test_the_metrics_parser_is_in_the_names_of_the_parts(done, workspace, monkeypatch):
+    shutil.copytree(locate(), "parser")
+    Path("theirs.txt").write_text("It fell.\n" * 3)
+    monkeypatch.setattr(ResultFolder, "publish", full_disk)
+    for total in (3, 6):
+        tersely("evaluate in.jsonl -o out --system a=theirs.txt --metric token_f1 --spacy-model parser")
+        assert len(done) == total
+        Path("parser/ner/model").write_bytes(b"another")
+
+
+def test_training_starts_anew_when_a_file_has_changed_but_kept_its_size_and_date(done, monkeypatch):
+    words = "train in.jsonl --method word-based --language-model lm.arpa -o out"
+    monkeypatch.setattr(ResultFolder, "publish", full_disk)
+    for end in (b"\n\n", b" \n"):
+        Path("lm.arpa").write_bytes((SAMPLES / "kenlm/lmplz.arpa").read_bytes() + end)
+        os.utime("lm.arpa", (0, 0))
+        tersely(words)
+    assert len(list(Path("out").rglob("trained.zip"))) == 2
 
 
 def test_training_neither_parses_nor_fits_again(done, monkeypatch):
