@@ -1,6 +1,7 @@
 """`tersely compress`: a collection through Beam, or standard input without it."""
 
 import io
+import re
 import sys
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
@@ -16,7 +17,7 @@ from tersely.errors import InputError, UsageError
 from tersely.limits import MOST_CHARACTERS
 from tersely.records import Unreadable
 from tersely.records.decoding import UTF8
-from tersely.records.files import unpacked
+from tersely.records.files import is_markdown, unpacked
 from tersely.records.text import TOO_LONG, read_text
 from tersely.result import PASSED_THROUGH
 
@@ -29,6 +30,7 @@ Inputs = Annotated[
 ]
 Sentences = Annotated[bool, typer.Option("--sentences", help="Also write a row for each sentence.")]
 
+_MARKDOWN = re.compile(r"^(?:```|#{2,6} \w)|\w\]\(\S", re.MULTILINE)
 _MOST_BYTES = 4 * (MOST_CHARACTERS + 1)  # in UTF-32, with its mark
 
 
@@ -147,9 +149,11 @@ def run(
     if not inputs or inputs == ["-"]:
         _refuse(for_tables | for_results, "an INPUT. Name one, or leave it out to read standard input.")
         text = read_standard_input(encoding, keep_line_ends=compressor.settings["markup"] == "markdown")
+        if _MARKDOWN.search(text):
+            _suggest_markup(compressor, "The text looks like Markdown")
         result = view.show(text) if view else _print_compressed(compressor, budget, text)
         if passed := sum(PASSED_THROUGH in sentence.flags for sentence in result.sentences):
-            say(f"Paragraphs passed through unchanged, as other languages, code or logs: {passed:,}.")
+            say(f"Paragraphs passed through unchanged, as other languages, code, logs or tables: {passed:,}.")
         if not result.budget_met:
             say("Nothing that is allowed fits the budget. This is the shortest that is.")
         return
@@ -177,6 +181,7 @@ def run(
         if output is None:
             assert view is not None
             view.show_each(read_texts(inputs, text_field, reading, progress))
+            _check_names(compressor, inputs)
             return
         runner = Runner(workers, context.obj or (), time_limit=time_limit)
         manifest = compress_collection(
@@ -193,6 +198,17 @@ def run(
     if view:
         view.show_written(output, manifest)
     report_result(manifest, output)
+    _check_names(compressor, [file.path for file in manifest.inputs])
+
+
+def _check_names(compressor: "tersely.Compressor", paths: list[str]) -> None:
+    if path := next(filter(is_markdown, paths), None):
+        _suggest_markup(compressor, f"{path} is Markdown")
+
+
+def _suggest_markup(compressor: "tersely.Compressor", finding: str) -> None:
+    if compressor.settings["markup"] == "text" and not compressor.settings["pretokenized"]:
+        say(f"{finding}, but is read as plain text. To keep its structure, add --markup markdown.")
 
 
 def _refuse(given: dict[str, bool], need: str) -> None:
@@ -210,7 +226,7 @@ def report_result(manifest: "Manifest", output: str) -> None:
     if passed := manifest.counts.get("paragraphs_passed_through"):
         words, rows = (manifest.counts[f"{noun}_passed_through"] for noun in ("words", "rows"))
         say(
-            f"Paragraphs passed through unchanged, as other languages, code or logs: {passed:,} "
+            f"Paragraphs passed through unchanged, as other languages, code, logs or tables: {passed:,} "
             f"({words:,} words, in {rows:,} of the rows)."
         )
     if over := manifest.counts["rows_over_budget"]:

@@ -61,8 +61,8 @@ def subtitles(
 
 
 def _targets(sources: list[Path | None], output: Path | None, overwrite: bool) -> list[Path | None]:
-    for source in filter(None, sources):
-        if not source.is_file():
+    for source in sources:
+        if source and not source.is_file():
             raise UsageError(f"There is no file {source}. Check the path.")
     if output is None:
         if len(sources) > 1:

@@ -10,7 +10,7 @@ from tersely.pipelines.collection import Collection, Member
 from tersely.pipelines.column_types import as_text, conform, text_column
 from tersely.pipelines.source import open_content
 from tersely.records import Record, Unreadable
-from tersely.records.files import Format
+from tersely.records.files import Format, is_markdown
 from tersely.records.parquet import read_batches
 from tersely.records.text import read_text, read_text_pieces
 from tersely.schemas.tables import rejected_schema
@@ -53,8 +53,7 @@ class BatchReader:
         if self._collection.fields[0].divisible:
             return read_text_pieces(content, field)
         # What isn't prose in Markdown comes through byte for byte.
-        is_markdown = self._source.path.lower().removesuffix(".gz").endswith(".md")
-        return read_text(content, field, keep_line_ends=is_markdown)
+        return read_text(content, field, keep_line_ends=is_markdown(self._source.path))
 
     def _from_parquet(self, content: BinaryIO) -> Iterator[pa.RecordBatch]:
         """Carried columns stay in Arrow, since Python's types would lose nanoseconds and the like."""

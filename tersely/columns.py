@@ -30,7 +30,7 @@ def compress_column(
             "Got a whole table where one column belongs. Give frame['text'], or to Dataset.map, "
             "input_columns='text'."
         )
-    cells = texts.to_pylist() if isinstance(texts, pa.Array | pa.ChunkedArray) else list(texts)
+    cells: list[Any] = texts.to_pylist() if isinstance(texts, pa.Array | pa.ChunkedArray) else list(texts)
     missing = [pd.isna(cell) is True for cell in cells]
     found = iter(pipe(cell for cell, null in zip(cells, missing, strict=True) if not null))
     results = [None if null else next(found) for null in missing]

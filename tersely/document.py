@@ -18,6 +18,8 @@ from tersely.syntax.blocks import Verbatim
 from tersely.syntax.sentence import Sentence
 from tersely.syntax.units import Kind, Unit
 
+_LINK = re.compile(r"\[(?:[^\[\]]|\[[^\[\]]*\])*\]\([^\s()]+(?:\([^\s()]*\)[^\s()]*)?(?: \"[^\"]*\")?\)")
+
 # For each sentence, which of its units stay; None where it is dropped.
 Selection = list[list[bool] | None]
 
@@ -84,11 +86,20 @@ class Document:
             return constraints
         if self.guards:
             guard(sentence, constraints)
+            self._tie_links(sentence, constraints)
         # Kind.WORD also covers "***" and "&", and the parser may make one of them the root.
         spelt = [at for at in sentence.word_positions if any(map(str.isalnum, sentence.units[at].text))]
         if not self.guards or len(spelt) < len(sentence.word_positions):
             constraints.need_any((), spelt or sentence.word_positions, "not empty")
         return constraints
+
+    def _tie_links(self, sentence: Sentence, constraints: Constraints) -> None:
+        """Plain text often holds a Markdown link, which stays or goes whole."""
+        if self.markup == "text" and self.text.find("](", sentence.start, sentence.end) >= 0:
+            for link in _LINK.finditer(self.text, sentence.start, sentence.end):
+                units = enumerate(sentence.units)
+                inside = [at for at, unit in units if unit.end > link.start() and unit.start < link.end()]
+                constraints.tie(inside, "link")
 
     def links(self) -> Iterator[Link]:
         for whole in self.wholes:

@@ -13,8 +13,6 @@ from tersely.outcome import Choices, Outcome, add_flags, masks, outcome_of
 from tersely.rendering import render_sentence, tidy
 from tersely.sharing import Offer, share_budget
 
-__all__ = ["Outcome", "compress_documents"]
-
 _RECOUNTS = 4
 
 

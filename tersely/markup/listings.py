@@ -1,4 +1,4 @@
-"""Find code and logs in text that doesn't mark them."""
+"""Find code, logs and tables in text that doesn't mark them."""
 
 import re
 from collections.abc import Iterator
@@ -55,6 +55,8 @@ _SYNTAX = re.compile(
 _HINT = re.compile(r"[={}_]|\w[(\[]|->|::|&&|</| --?[a-zA-Z]")
 _SYNTAX_SHARE = 0.4
 _SETTING = re.compile(r"(?:- )?[a-z_][\w.-]*:(?: +\S+)?$")
+_BOXED = re.compile(r"[|+│┌├└].*[|+│┐┤┘]$")
+_DELIMITERS = (re.compile(r"\t+"), re.compile(r"[,;](?! |\d{3}\b|$)"))  # not a pause, nor that of 1,000
 _COMMENT = re.compile(r"#|//|/\*|\*/|--|;|\"\"\"|'''")
 _FENCE = re.compile(r"(`{3,}|~{3,})[\w+#. -]*$")
 _FINISHED = re.compile(r"""[.!?:…]["'”’)\]]*$""")
@@ -79,6 +81,8 @@ def find_listings(text: str) -> Iterator[Verbatim]:
         reason: Reason | None = Reason.CODE
         if end := _fence_end(lines, at, unclosed):
             start = at
+        elif end := _table_end(lines, at):
+            start, reason = at, Reason.TABLE
         elif reason := classify_line(lines[at].text) or _settings(lines, at):
             start, end = _reach_back(lines, at, done), _reach_on(lines, at)
             if end - start == 1 and _is_in_sentence(lines, at):
@@ -129,6 +133,23 @@ def _fence_end(lines: list[_Line], at: int, unclosed: set[str]) -> int:
             return end + 1
     unclosed.add(fence[1])
     return 0
+
+
+def _table_end(lines: list[_Line], at: int) -> int:
+    """The line after a table that starts here, or 0. Its rows are boxed, or have as many cells each."""
+    if not (shape := _row_shape(lines[at].text)):
+        return 0
+    end = at + 1
+    while end < len(lines) and not lines[end].after_blank and _row_shape(lines[end].text) == shape:
+        end += 1
+    return end if end - at >= 3 else 0
+
+
+def _row_shape(line: str) -> tuple[int, int] | None:
+    if _BOXED.match(line):
+        return 0, 0
+    counts = enumerate(len(delimiter.findall(line)) for delimiter in _DELIMITERS)
+    return next(((kind, count) for kind, count in counts if count >= 2), None)
 
 
 def _settings(lines: list[_Line], at: int) -> Reason | None:

@@ -22,7 +22,7 @@ class Format(Enum):
     JSON_LINES = (".jsonl", ".ndjson", ".json")
     CSV = (".csv",)
     TSV = (".tsv", ".tab")
-    TEXT = (".txt", ".text", ".md")
+    TEXT = (".txt", ".text", ".md", ".markdown")
 
     @property
     def delimiter(self) -> str:
@@ -34,6 +34,10 @@ SUFFIXES = {suffix: format for format in Format for suffix in format.value}
 
 def is_gzipped(name: str) -> bool:
     return name.lower().endswith(".gz")
+
+
+def is_markdown(name: str) -> bool:
+    return name.lower().removesuffix(".gz").endswith((".md", ".markdown"))
 
 
 def find_format(name: str) -> Format | None:

@@ -13,7 +13,8 @@ from tersely.discourse.in_context import InContext
 from tersely.document import Document, Selection
 from tersely.guards.links import Link
 from tersely.methods.method import Method, Proposal
-from tersely.selection import Outcome, compress_documents
+from tersely.outcome import Outcome
+from tersely.selection import compress_documents
 from tersely.sharing import Offer
 from tersely.syntax.sentence import Sentence
 

@@ -26,6 +26,18 @@ def test_markdown_on_standard_input_keeps_its_bytes(capsys, monkeypatch):
     assert output.startswith(head) and output.endswith(f".{tail}") and len(output.split()) <= 22
 
 
+def test_markdown_that_is_read_as_plain_text_gets_a_note(capsys, monkeypatch, tmp_path):
+    (tmp_path / "page.markdown").write_text(PROSE)
+    for text in (f"## Title\n\n{PROSE}", PROSE):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
+        run("compress")
+        assert ("add --markup markdown" in capsys.readouterr().err) == (text != PROSE)
+
+    for markup in ("text", "markdown"):
+        run("compress", tmp_path / "page.markdown", "--diff", "--markup", markup)
+        assert ("page.markdown is Markdown" in capsys.readouterr().err) == (markup == "text")
+
+
 def test_the_manifest_and_the_command_count_what_passed_through(capsys, tmp_path):
     texts = [PROSE, f"{RUSSIAN}\n\n{PROSE}\n\n$ make all"]
     (tmp_path / "in.jsonl").write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))

@@ -56,6 +56,9 @@ LISTINGS = [
         "log",
         'Traceback (most recent call last):\n  File "a.py", line 1, in f\n    go()\nKeyError: no such bridge',
     ),
+    ("table", "| year | note |\n|---|---|\n| 2020 | a very bad year for the whole firm |"),
+    ("table", "Name\tRole\tCity\nAnna\tsenior data engineer\tLeeds\nBob\tjunior manager\tNew York"),
+    ("table", "year,city,total sales\n2020,New York,10\n2021,Los Angeles,20"),
     ("log", "java.io.IOException: The pipe is broken\n\tat org.x.Main.run(Main.java:12)"),
 ]
 ENGLISH = [
@@ -72,6 +75,7 @@ ENGLISH = [
     "The effect was large in the first of the groups\n(n=12, p=0.01, d=0.8)\nand small in the second.",
     "import duties rose sharply\nreturn tickets cost more",
     "if you want to come:",
+    "Sales rose from 1,000 to 2,000,\nthen from 3,000 to 4,000,\nand last from 5,000 to 6,000.",
     "file(s) are copied first (slowly)",
     "See https://example.org/?a=1&b=2 or https://example.org/?c=3",
 ]
@@ -178,3 +182,26 @@ def test_under_one_percent_of_transcribed_speech_is_passed_through():
     texts = [json.loads(line)["text"].lower() for line in file.read_text().splitlines()]
 
     assert sum(bool(read_plain(text, True).verbatim) for text in texts) < 0.01 * len(texts)
+
+
+@pytest.mark.parametrize("language", ["German", "Japanese"])
+def test_a_foreign_line_between_english_ones_is_not_taken_for_part_of_their_paragraph(language):
+    text = f"{FIRST}\n{LANGUAGES[language]}\n{LAST}"
+
+    result = tersely.compress(text, rate=0.7)
+
+    first, foreign, last = result.compressed.split("\n")
+    assert foreign == LANGUAGES[language] and len(first + last) < len(FIRST + LAST)
+    assert result.flags == ["passed-through"]
+
+
+@pytest.mark.parametrize(
+    "link",
+    ["[very long setup guide](https://x.org/a_(b))", '![an old map](map.png "The map")', "[guide](a.md)"],
+)
+def test_a_link_in_plain_text_stays_or_goes_whole(link):
+    text = f"Please read the {link} with great care before you start the very old server today."
+
+    for words in range(3, len(text.split()), 2):
+        compressed = tersely.compress(text, max_words=words).compressed
+        assert link in compressed or not set("[]()") & set(compressed)
