@@ -29,6 +29,7 @@ def cli(capsys, monkeypatch, tmp_path):
     """Takes a command line, then any arguments that hold spaces."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(Runner, "run", _run_in_process)
+    monkeypatch.setattr("tersely.transforms.process_parts.Isolated", lambda process, *_: process)
 
     def call(line, *more, status=0):
         with pytest.raises(SystemExit) as exit:

@@ -32,7 +32,7 @@ def mined(workspace):
 
 
 def test_the_command_mines_counts_and_rejects(workspace, capsys, monkeypatch):
-    monkeypatch.setattr("tersely.pipelines.runner.Runner", lambda *_: workspace.runner)
+    monkeypatch.setattr("tersely.pipelines.runner.Runner", lambda *_, **__: workspace.runner)
     rows = [MILL, FLOOD, MILL | {"abstract": None}, {"article": "No abstract."}, MILL | {"abstract": 5}]
     rows += [MILL | {"abstract": "It rained."}, {"abstract": "No article."}]
     workspace.write("in.jsonl", [row | {"id": number} for number, row in enumerate(rows)])

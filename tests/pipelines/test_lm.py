@@ -55,7 +55,7 @@ def test_a_text_file_is_cut_at_its_best_pauses_and_a_bad_byte_spoils_one_piece(m
 
 
 def test_the_command_warns_of_a_small_corpus_and_rejects_a_bad_row(workspace, capsys, monkeypatch):
-    monkeypatch.setattr("tersely.pipelines.runner.Runner", lambda *_: workspace.runner)
+    monkeypatch.setattr("tersely.pipelines.runner.Runner", lambda *_, **__: workspace.runner)
     workspace.write("in.jsonl", [{"body": "The dog barks. The dog sleeps."}, {"body": 3}, {"body": ""}])
     with pytest.raises(SystemExit) as exit:
         main("lm in.jsonl --text-field body --order 2 -o out".split())
