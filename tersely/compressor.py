@@ -134,8 +134,8 @@ class Compressor:
 
         parser = locate(self._settings["spacy_model"])
         digest = hashlib.sha256()
-        for file in sorted(parser.glob("*/model")):
-            digest.update(file.read_bytes())
+        for file in sorted([parser / "config.cfg", parser / "tokenizer", *parser.glob("*/**/[!._]*")]):
+            digest.update(file.read_bytes() if file.is_file() else b"")
         hashes = {"parser": digest.hexdigest(), "importance": importance.load_model()[0].fingerprint}
         if self._settings["method"] in methods.WITH_LANGUAGE_MODEL:
             from tersely.language_model import load_language_model
@@ -355,7 +355,7 @@ def _compile(protect: Patterns) -> list[re.Pattern[str]]:
     return patterns
 
 
-def _check_many(texts: Iterable[str]) -> None:
+def _check_many(texts: object) -> None:
     if isinstance(texts, str | bytes):
         raise UsageError("Got one string where a list of texts belongs. Put it in a list, or call compress.")
     if not isinstance(texts, Iterable):
