@@ -150,8 +150,14 @@ def fingerprints() -> dict[str, str]:
     return {"coreference": load_model()[0].fingerprint, "wordnet": wordnet.SHA256}
 
 
-def split_discourses(documents: Sequence[Document]) -> list[Discourse]:
+def group_documents(documents: Sequence[Document]) -> list[Sequence[Document]]:
     """Passages are read apart. In an evaluation, though, each sentence of one document comes as a text."""
-    if all(document.one_sentence for document in documents):
-        return [Discourse([sentence for document in documents for sentence in document.sentences])]
-    return [Discourse(document.sentences) for document in documents]
+    is_split = all(document.one_sentence for document in documents)
+    return [documents] if is_split else [[document] for document in documents]
+
+
+def split_discourses(documents: Sequence[Document]) -> list[Discourse]:
+    return [
+        Discourse([sentence for part in parts for sentence in part.sentences])
+        for parts in group_documents(documents)
+    ]

@@ -29,7 +29,6 @@ FLOOR_WORDS, FLOOR_SHARE = 7, 0.25
 
 # A sentence repeats another if this share of what the shorter says is in both.
 SAME_SHARE = 0.7
-SAME_SHARE_WITH_ROOM = 0.9  # where the text fits whole, a small difference is worth its words
 
 
 def concepts_of(sentence: Sentence) -> list[str]:
@@ -141,7 +140,7 @@ class Candidate:
         return Stage(costs, base, list(bearers), states, (1 - REPEAT_SHARE) * gains, needs)
 
 
-def clashes(first: Stage, second: Stage, share: float) -> Rows | None:
+def clashes(first: Stage, second: Stage) -> Rows | None:
     """[first's rows, second's rows]: the two say the same thing. None if they never can."""
     columns = {fact: column for column, fact in enumerate(first.facts) if isinstance(fact, str)}
     pairs = [(columns[fact], column) for column, fact in enumerate(second.facts) if fact in columns]
@@ -152,5 +151,5 @@ def clashes(first: Stage, second: Stage, share: float) -> Rows | None:
     shared = first.states[:, ours].astype(int) @ second.states[:, theirs].T
     sizes = [one.states[:, [isinstance(fact, str) for fact in one.facts]].sum(1) for one in (first, second)]
     least = np.minimum(2, np.maximum.outer(*sizes).clip(1))
-    same = (shared >= share * np.minimum.outer(*sizes)) & (shared >= least)
+    same = (shared >= SAME_SHARE * np.minimum.outer(*sizes)) & (shared >= least)
     return same if same.any() else None

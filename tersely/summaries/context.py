@@ -76,7 +76,15 @@ def _points_back(sentence: Sentence, first: int) -> bool:
     return word in _CONNECTIVES or (word in _POINTERS and sentence.words[head] not in _TIMES)
 
 
-def link_markup(document: Document) -> Iterator[Link]:
+def find_links(document: Document) -> dict[int, list[int]]:
+    """For each sentence, those that must stay if it does."""
+    links: dict[int, list[int]] = defaultdict(list)
+    for needing, needed in [*document.links(), *_link_markup(document)]:
+        links[needing].append(needed)
+    return links
+
+
+def _link_markup(document: Document) -> Iterator[Link]:
     """The sentences with the two ends of Markdown's emphasis, or of a link's text, stay together."""
     for paragraph in document.paragraphs if document.pinned else ():
         opened: dict[str, int] = {}

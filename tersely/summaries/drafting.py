@@ -16,8 +16,8 @@ from tersely.document import Document
 from tersely.methods.method import RELAXED, Choice, Method
 from tersely.reachability import reach
 from tersely.summaries import salience
-from tersely.summaries.candidate import SAME_SHARE, SAME_SHARE_WITH_ROOM, Candidate, clashes, concepts_of
-from tersely.summaries.context import UNNAMED_CHARGE, Context, link_markup
+from tersely.summaries.candidate import Candidate, clashes, concepts_of
+from tersely.summaries.context import UNNAMED_CHARGE, Context, find_links
 from tersely.summaries.search import Stage, search
 
 # The candidates have this many times the summary's words, and some more.
@@ -27,33 +27,33 @@ SECTION_WORDS, SECTION_SENTENCES = 120, 40
 
 _SHORT_SENTENCE = 6  # words added to each sentence's length, when sentences are ranked by salience a word
 _COMPARED = 8  # of the earlier sections' sentences with a word, the latest few are checked for a repeat
-_EAGERNESS = 1000.0  # more than any charge: where the text fits whole, only a repeat goes
+_HIGHEST_PRICE = 2000.0  # far more than a word is ever worth
 
 Rows = dict[int, int]  # the kept sentences, each with its row
 
 
 class Draft:
-    """With no method, sentences are only chosen."""
+    """With no method, sentences are only chosen. A `barred` one stays only if it must, or no other can."""
 
-    def __init__(self, document: Document, method: Method | None, limit: int, required: Iterable[int] = ()):
+    def __init__(
+        self,
+        document: Document,
+        method: Method | None,
+        limit: int,
+        required: Iterable[int] = (),
+        barred: Iterable[int] = (),
+    ):
         sentences = document.sentences
         self._count, self._limit = len(sentences), limit
         sizes = [len(document.text[sentence.start : sentence.end].split()) for sentence in sentences]
-        self._fits = sum(sizes) <= limit
-        self._same_share = SAME_SHARE_WITH_ROOM if self._fits else SAME_SHARE
-        self._method = None if self._fits else method
-        self._links: dict[int, list[int]] = defaultdict(list)
-        for needing, needed in [*document.links(), *link_markup(document)]:
-            self._links[needing].append(needed)
+        self._method, self._links = method, find_links(document)
         self._required = reach(required, self._links)
+        self._barred = set(barred) - self._required
         self.is_shortest = False  # whether nothing fitted the last allowance
         weights = salience.weigh(sentences)
         context = Context(sentences)
-        pool = range(len(sentences)) if self._fits else self._pool(document, weights, sizes, context)
+        pool = self._pool(document, weights, sizes, context)
         self._candidates = {at: Candidate(document, at, weights[at], context) for at in pool}
-        # "a—b" costs two words, and counts as one while it stays whole.
-        estimate = sum(int(candidate.costs[0]) for candidate in self._candidates.values())
-        self._slack = estimate - sum(sizes) if self._fits else 0
         if self._method:
             for candidate in self._candidates.values():
                 candidate.compress(self._method)
@@ -86,7 +86,7 @@ class Draft:
 
     def write(self, allowance: int) -> list[Choice | None]:
         """A choice for each sentence. If nothing fits the allowance, the shortest that is allowed."""
-        rows = self._search(allowance + self._slack)
+        rows = self._search(allowance)
         if self._method and rows:
             self._revise(rows)
             rows = self._search(allowance) or rows
@@ -119,18 +119,19 @@ class Draft:
 
     def _search(self, allowance: int) -> Rows:
         """Empty if nothing fits."""
+        stages = self._stages(allowance)
+        rows = self._search_sections(stages, allowance)
+        if not rows and any(np.isinf(stage.base).any() for stage in stages.values()):  # a stump, then
+            rows = self._search_sections(self._stages(0), allowance)
+        return rows
+
+    def _stages(self, allowance: int) -> dict[int, Stage]:
         stages = {number: candidate.stage(allowance) for number, candidate in self._candidates.items()}
         for number, stage in stages.items():
             stage.required = number in self._required
-            stage.base += _EAGERNESS * self._fits
-        rows = self._search_sections(stages, allowance)
-        if not rows and any(np.isinf(stage.base).any() for stage in stages.values()):  # a stump, then
-            stumps = {number: candidate.stage(0) for number, candidate in self._candidates.items()}
-            required = {
-                number: replace(one, required=number in self._required) for number, one in stumps.items()
-            }
-            rows = self._search_sections(required, allowance)
-        return rows
+            if number in self._barred:
+                stage.base[:] = -np.inf
+        return stages
 
     def _search_sections(self, stages: dict[int, Stage], allowance: int) -> Rows:
         rows: Rows = {}
@@ -167,12 +168,12 @@ class Draft:
             if not stage.required:
                 earlier = {id(one): one for fact in stage.facts for one in saying.get(fact, [])[-_COMPARED:]}
                 for kept in earlier.values():
-                    if (same := clashes(kept, stage, self._same_share)) is not None:
+                    if (same := clashes(kept, stage)) is not None:
                         base[same[0]] = -np.inf
             for other in range(max(place - SECTION_SENTENCES, 0), place):
                 before = stages[section[other]]
                 is_bound = (before.required and stage.required) or section[other] in needed
-                if not is_bound and (same := clashes(before, stage, self._same_share)) is not None:
+                if not is_bound and (same := clashes(before, stage)) is not None:
                     repeats[other] = same
             requires = [places[other] for other in needed if other in places]
             tied.append(replace(stage, base=base, requires=requires, clashes=repeats))
@@ -226,7 +227,7 @@ def _plan(stages: Sequence[Stage], allowance: int) -> list[int]:
         best = np.maximum.reduceat(surplus, starts)
         return np.maximum.reduceat(costs * (surplus == best.repeat(sizes)), starts) * (required | (best > 0))
 
-    low, high = -2 * _EAGERNESS, 2 * _EAGERNESS
+    low, high = -_HIGHEST_PRICE, _HIGHEST_PRICE
     for _ in range(40):
         price = (low + high) / 2
         low, high = (price, high) if buy(price).sum() > allowance else (low, price)

@@ -46,10 +46,13 @@ class Summarizer(Compressor):
         return [self._summarize(document, limit) for document in documents]
 
     def _summarize(self, document: "Document", limit: int) -> Result:
-        from tersely.outcome import outcome_of
+        from tersely.methods.method import Choice
+        from tersely.outcome import Choices, outcome_of
+        from tersely.reachability import reach
+        from tersely.summaries.context import find_links
         from tersely.summaries.drafting import Draft
+        from tersely.summaries.repeats import find_new
 
-        fits = len(document.text.split()) <= limit
         if not any(sentence.word_positions for sentence in document.sentences):
             return super()._compress([document], Budget(max_words=limit))[0]
         # A summary is prose. Code, tables and other languages stay only in a text that stays whole.
@@ -57,13 +60,24 @@ class Summarizer(Compressor):
         prose.protect(self._patterns)
         required = [at for at, one in enumerate(prose.sentences) if not prose.protected.isdisjoint(one.units)]
         prose.protected |= document.pinned  # markup stays only if its sentence does
-        draft = Draft(prose, self._load()[1].within([document]), limit, required)
+        barred = set(document.introductions)  # they lead into what is left out
+        fits = len(document.text.split()) <= limit
+        if fits or sum(len(prose.text[one.start : one.end].split()) for one in prose.sentences) <= limit:
+            new = set(find_new(prose.sentences))
+            if not fits or len(new) < len(prose.sentences):
+                new = new - barred or new
+            kept = reach([*required, *new], find_links(prose))
+            whole: Choices = [
+                Choice([True] * len(one)) if at in kept else None for at, one in enumerate(prose.sentences)
+            ]
+            if fits and all(whole):
+                return outcome_of(document, whole, True).result
+            if (result := outcome_of(prose, whole, True, verbatim=False).result).kept_words <= limit:
+                return result
+        draft = Draft(prose, self._load()[1].within([document]), limit, required, barred)
         allowance = limit
         while True:
-            choices = draft.write(allowance)
-            if fits and all(choices):
-                return outcome_of(document, choices, True).result
-            result = outcome_of(prose, choices, True, verbatim=False).result
+            result = outcome_of(prose, draft.write(allowance), True, verbatim=False).result
             # Costs only estimate the rendered length.
             if result.kept_words <= limit or draft.is_shortest:
                 return replace(result, budget_met=result.kept_words <= limit)

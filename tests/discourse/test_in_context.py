@@ -2,6 +2,7 @@
 
 import json
 
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -139,6 +140,20 @@ def test_discourse_ilp_applies_the_back_off_once_and_both_solvers_agree():
     assert results[0].compressed.count("town") == 2 and results[0].flags == ["centre"]
     wrapped = tersely.Compressor(method="discourse-ilp", discourse=True)._load()[1]
     assert not isinstance(wrapped._method, InContext)
+
+
+def test_the_sentences_table_records_which_constraint_applied(tmp_path):
+    texts = {"story": STORY, "alone": "She left the old town very quickly.", "empty": "Run quickly."}
+    rows = (json.dumps({"id": name, "text": text}) for name, text in texts.items())
+    (tmp_path / "in.jsonl").write_text("\n".join(rows))
+    options = "--method discourse-ilp --discourse --max-words 7 --protect She --sentences --workers 1"
+    with pytest.raises(SystemExit, match="0"):
+        main(["compress", str(tmp_path / "in.jsonl"), *options.split(), "-o", str(tmp_path / "out")])
+    table = pd.read_parquet(tmp_path / "out" / "sentences").sort_values("start")
+    flags = {name: [list(one) for one in own["flags"]] for name, own in table.groupby("id")}
+    assert (flags["alone"], flags["empty"]) == ([["pronoun"]], [[]])
+    assert flags["story"][:2] == [["chain"], ["centre"]]
+    assert {"centre", "relaxed", "relaxed-antecedent"} <= set(flags["story"][2])
 
 
 def test_keep_all_keeps_all():

@@ -64,6 +64,34 @@ def test_a_denial_or_another_number_is_no_repeat():
     assert summary(text, 100).compressed == text
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Prices rose in May. Prices rose in June.",
+        "Smith sued Jones. Jones sued Smith.",
+        "Take two tablets a day. Children should take two tablets a day only if a doctor says so.",
+        "Children should take two tablets a day. Take two tablets a day.",
+        "Nobody believes that the bridge is safe. The bridge is safe.",
+        "The shop shuts before noon. The shop shuts after noon.",
+        "Smith was charged. He denied it. Jones was charged. He denied it.",
+        "Okafor resigned. She is ill. Okafor resigned on Monday.",
+        " ".join(
+            f"The northern county hospital treated {count} injured ferry passengers late Sunday night."
+            for count in (3, 40)
+        ),
+    ],
+)
+def test_with_room_a_sentence_that_says_anything_new_stays(text):
+    assert summary(text, 100).compressed == text
+
+
+@pytest.mark.parametrize(
+    ("first", "repeat"), [("Prices rose sharply in May.", "Prices rose."), ("He denied it.", "He denied it.")]
+)
+def test_with_room_a_sentence_that_says_nothing_new_goes(first, repeat):
+    assert summary(f"{first} {repeat} Shops shut.", 100).compressed == f"{first} Shops shut."
+
+
 def test_a_text_that_just_fits_loses_nothing():
     text = "The ferry—an old one—sank. Nobody was hurt."
     assert summary(text, len(text.split())).compressed == text
@@ -126,6 +154,15 @@ def test_markdown_gives_its_prose_with_its_marks_in_pairs():
         assert result.budget_met
         assert "total" not in result.compressed
         assert result.compressed.count("*") == 2
+
+
+@pytest.mark.parametrize("limit", [8, 20, 40])
+def test_a_sentence_goes_with_the_listing_that_it_introduces(limit):
+    code = "```\n" + "rm -r data logs cache\n" * 10 + "```"
+    text = f"The server crashed on Monday.\n\nNever run this command:\n\n{code}\n\nRestart the whole machine."
+    result = summary(text, limit, markup="markdown")
+    assert result.budget_met and result.compressed and "Never" not in result.compressed
+    assert "Never" in summary(text, limit, markup="markdown", protect="Never").compressed
 
 
 def test_pretokenized_lines_stay_in_place():

@@ -16,6 +16,7 @@ from tersely.budget import Measure
 from tersely.constraints import Clause
 from tersely.decoders.document_tree import Array, pack, score_lengths
 from tersely.decoders.knapsack import Options
+from tersely.discourse.analysis import group_documents
 from tersely.discourse.rst.alignment import Analysis, Edu, fit, load_rst_trees
 from tersely.discourse.rst.channel import IN_SENTENCE, DiscourseChannel, load_channel
 from tersely.discourse.rst.parser import find_parser, load_rst_parser
@@ -57,10 +58,8 @@ class DiscourseTree(NoisyChannel):
     def within(self, documents: Sequence[Document]) -> "DiscourseTree":
         method = copy(self)
         method._sentences, method._inner, method._growth = [], {}, {}
-        # Passages are read apart. In an evaluation, though, each sentence of one document comes as a text.
-        is_split = all(document.one_sentence for document in documents)
         trees = []
-        for parts in [documents] if is_split else [[document] for document in documents]:
+        for parts in group_documents(documents):
             if sentences := [sentence for part in parts for sentence in part.sentences]:
                 edus, tree = analysis = self._analyse(parts, sentences)
                 trees.append(tree.merge([edu.sentence for edu in edus]))
