@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from tersely.discourse.analysis import Discourse
@@ -76,10 +76,12 @@ def _points_back(sentence: Sentence, first: int) -> bool:
     return word in _CONNECTIVES or (word in _POINTERS and sentence.words[head] not in _TIMES)
 
 
-def find_links(document: Document) -> dict[int, list[int]]:
+def find_links(document: Document, introductions: Collection[int]) -> dict[int, list[int]]:
     """For each sentence, those that must stay if it does."""
     links: dict[int, list[int]] = defaultdict(list)
-    for needing, needed in [*document.links(), *_link_markup(document)]:
+    # What such a sentence introduces is left out, so it is no header for the sentences after it.
+    done = {number for number in introductions if not document.sentences[number].pairs}
+    for needing, needed in [*filter(done.isdisjoint, document.links()), *_link_markup(document)]:
         links[needing].append(needed)
     return links
 

@@ -5,7 +5,7 @@ that it picks are compressed again for the summary around them, and the search r
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -41,12 +41,12 @@ class Draft:
         method: Method | None,
         limit: int,
         required: Iterable[int] = (),
-        barred: Iterable[int] = (),
+        barred: Collection[int] = (),
     ):
         sentences = document.sentences
         self._count, self._limit = len(sentences), limit
         sizes = [len(document.text[sentence.start : sentence.end].split()) for sentence in sentences]
-        self._method, self._links = method, find_links(document)
+        self._method, self._links = method, find_links(document, barred)
         self._required = reach(required, self._links)
         self._barred = set(barred) - self._required
         self.is_shortest = False  # whether nothing fitted the last allowance

@@ -66,7 +66,7 @@ class Summarizer(Compressor):
             new = set(find_new(prose.sentences))
             if not fits or len(new) < len(prose.sentences):
                 new = new - barred or new
-            kept = reach([*required, *new], find_links(prose))
+            kept = reach([*required, *new], find_links(prose, barred))
             whole: Choices = [
                 Choice([True] * len(one)) if at in kept else None for at, one in enumerate(prose.sentences)
             ]

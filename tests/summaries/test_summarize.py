@@ -162,6 +162,7 @@ def test_a_sentence_goes_with_the_listing_that_it_introduces(limit):
     text = f"The server crashed on Monday.\n\nNever run this command:\n\n{code}\n\nRestart the whole machine."
     result = summary(text, limit, markup="markdown")
     assert result.budget_met and result.compressed and "Never" not in result.compressed
+    assert "Restart" in result.compressed or limit == 8
     assert "Never" in summary(text, limit, markup="markdown", protect="Never").compressed
 
 
