@@ -1,7 +1,6 @@
 """The Python interface: `Compressor` and `compress`."""
 
 import hashlib
-import re
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
@@ -15,6 +14,7 @@ from tersely import methods
 from tersely.budget import Budget, Measure
 from tersely.errors import InputError, UsageError
 from tersely.limits import MOST_CHARACTERS
+from tersely.patterns import Patterns, compile_patterns
 from tersely.result import Result
 from tersely.subtitles import MAX_CPS
 from tersely.tokens import Tokenizer, find_tokenizer, token_measure, tokenizer_file
@@ -29,8 +29,6 @@ if TYPE_CHECKING:
 _CHOICES = {"style": ("edit", "headline"), "markup": ("text", "markdown")}
 _BATCH_CHARACTERS, _BATCH_TEXTS = 30_000, 256
 _LOADING = threading.Lock()
-
-Patterns = str | re.Pattern[str] | Iterable[str | re.Pattern[str]]
 
 
 def check_text(text: object) -> None:
@@ -92,7 +90,7 @@ class Compressor:
                 raise UsageError(f"{name} is {switch!r}. It must be True or False.")
         if not isinstance(model, str | PathLike | None):
             raise UsageError(f"model is {model!r}. It must be the path of a folder.")
-        self._patterns = _compile(protect)
+        self._patterns = compile_patterns(protect)
         self._settings: dict[str, Any] = {
             "method": method,
             "model": None if model is None else str(Path(model).expanduser().absolute()),
@@ -333,26 +331,6 @@ def compress(
     return compressor.compress(
         text, rate=rate, max_words=max_words, max_chars=max_chars, max_tokens=max_tokens, scope=scope
     )
-
-
-def _compile(protect: Patterns) -> list[re.Pattern[str]]:
-    patterns = []
-    for given in (
-        protect if isinstance(protect, Iterable) and not isinstance(protect, str) else filter(None, [protect])
-    ):
-        source = given
-        if isinstance(given, re.Pattern):  # its flags must survive in the settings
-            flags = "".join(letter for letter in "aimsx" if given.flags & re.RegexFlag[letter.upper()])
-            source = f"(?{flags}){given.pattern}" if flags else given.pattern
-        if not isinstance(source, str):
-            raise UsageError(f"protect is given {given!r}. It takes regular expressions, as strings.")
-        try:
-            patterns.append(re.compile(source))
-        except re.error as error:
-            raise UsageError(
-                f"protect is given {source!r}, which is no regular expression: {error}."
-            ) from None
-    return patterns
 
 
 def _check_many(texts: object) -> None:
