@@ -94,6 +94,8 @@ def _is_stray(
         return new_before
     if mark.kind is Kind.BULLET:
         return False
+    if new_after and mark.text == "," and after and after.text in (";", ":"):
+        return True
     if new_before and (before is None or before.kind in (*_PAUSES, Kind.OPENER, Kind.BULLET)):
         return True
     if before and before.kind is Kind.CLOSER and after is None:

@@ -15,7 +15,9 @@ from tersely.guards.numbers import guard_numbers
 from tersely.guards.promotion import guard_heads
 from tersely.guards.punctuation import guard_punctuation
 from tersely.guards.reductions import free_partitives, free_relatives
+from tersely.guards.selectors import guard_selectors
 from tersely.guards.tree import WordTree
+from tersely.guards.word_order import guard_word_order
 from tersely.syntax.sentence import Sentence
 
 _GUARDS = (
@@ -31,7 +33,9 @@ _GUARDS = (
     guard_instructions,
     guard_numbers,
     guard_names,
+    guard_selectors,
     guard_neighbours,
+    guard_word_order,
     guard_articles,
     guard_punctuation,
 )

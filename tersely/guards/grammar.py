@@ -1,7 +1,7 @@
 """A head needs its arguments, and the small words that make it a phrase."""
 
 from tersely.constraints import HARD, Constraints
-from tersely.guards.promotion import NEUTRAL_VERBS
+from tersely.guards.promotion import ADDRESSING, NEUTRAL_VERBS
 from tersely.guards.tree import COMPLEMENTS, SUBJECTS, WordTree
 
 _ALWAYS = (
@@ -73,10 +73,7 @@ def _price_of_dropping(tree: WordTree, at: int, head: int) -> float:
     if relation in _ALWAYS:
         return HARD
     if relation == "ccomp":
-        # Two clauses joined by a comma or semicolon are parsed as one reporting the other.
-        complete = any(other > head for other in tree.dependents(head, COMPLEMENTS))
-        reports = tree.words[head] in NEUTRAL_VERBS or (at in tree.quoted and head not in tree.quoted)
-        return 0 if at < head and complete and not reports and tree.is_set_off(at) else HARD
+        return 0 if _is_spliced(tree, at, head) else HARD
     if relation == "mark":
         governor = tree.heads[head]
         reported = word == "that" and tree.word(at + 1) != "," and tree.relations[head] == "ccomp"
@@ -99,6 +96,17 @@ def _price_of_dropping(tree: WordTree, at: int, head: int) -> float:
         light |= tree.words[head] in _LIGHT or any(tree.words[det] == "those" for det in tree.children[head])
         return HARD if light else 1.0 if relation == "acl" and tree.dependents(at, ("mark", "aux")) else 0.3
     return 0
+
+
+def _is_spliced(tree: WordTree, clause: int, head: int) -> bool:
+    """Two clauses joined by a comma or semicolon are parsed as one reporting the other."""
+    verb = tree.words[head]
+    reports = verb in NEUTRAL_VERBS or verb.startswith(ADDRESSING)
+    if reports or (clause in tree.quoted and head not in tree.quoted) or not tree.is_set_off(clause):
+        return False
+    if clause > head and tree.words[clause] not in NEUTRAL_VERBS and _lacks_complement(tree, clause):
+        return False  # it may be a comment on the first, as in "..., she fibbed"
+    return any(other > head and other != clause for other in tree.dependents(head, COMPLEMENTS))
 
 
 def _lacks_complement(tree: WordTree, verb: int) -> bool:

@@ -42,6 +42,10 @@ def guard_names(tree: WordTree, constraints: Constraints) -> None:
                 constraints.tie(range(at, end + 1), "name")
         elif following == "," and tree.word(at + 2).removesuffix(".") in _COMPANIES:
             constraints.tie((at, at + 1, at + 2), "name")
+    for opener, closer in tree.sentence.pairs:
+        inside = tree.words_between(opener, closer)
+        if _is_title_of_work(tree, inside):
+            constraints.tie(inside, "name")
     for at in tree.positions:
         if tree.words[at].endswith("-") and tree.word(at + 1) in ("and", "or") and tree.tag(at + 2):
             constraints.tie((at, at + 1, at + 2), "word")  # "pre- and post-war"
@@ -53,6 +57,13 @@ def guard_names(tree: WordTree, constraints: Constraints) -> None:
         # A hyphenated word in tokenized text.
         if tree.word(at + 1) == "-" and tree.tags[at + 1] == "HYPH" and tree.tag(at + 2):
             constraints.tie((at, at + 1, at + 2), "word")
+
+
+def _is_title_of_work(tree: WordTree, words: list[int]) -> bool:
+    """As "Claim to Fame" is, in its quotation marks."""
+    capitals = [tree.units[at].text[0].isupper() for at in words]
+    is_short = 1 < len(words) <= 8 and words[0] in tree.quoted
+    return is_short and capitals[0] and capitals[-1] and 2 * sum(capitals) > len(words)
 
 
 def _hold_address(tree: WordTree, constraints: Constraints, street: int, parts: set[int]) -> None:
@@ -86,10 +97,17 @@ def _name_words(tree: WordTree) -> set[int]:
         tagged.add(first)
     return {
         at
-        for at in tagged | {at for at in capitalized if tree.tags[at] not in ("PRP", "DT", "IN")}
+        for at in tagged | {at for at in capitalized if _may_be_in_name(tree, at, tagged)}
         if tree.words[at] not in _WEEKDAYS
         or tree.word(at - 1) in ("black", "good", "super", "cyber", "bloody", "palm")
     }
+
+
+def _may_be_in_name(tree: WordTree, at: int, tagged: set[int]) -> bool:
+    """A small word has a capital in "Turgenev's A Month in the Country", but also where a quotation opens."""
+    if tree.tags[at] in ("DT", "IN"):
+        return at + 1 in tagged and tree.is_word[at - 1]
+    return tree.tags[at] != "PRP"
 
 
 def _leads_name(tree: WordTree, at: int, parts: set[int]) -> bool:

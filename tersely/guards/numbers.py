@@ -22,7 +22,7 @@ _AFTERWORDS = Phrases(
 )
 _UNITS = frozenset(
     "% ‰ ° percent per cent percentage point points pc bn m k hundred thousand million billion "
-    "trillion dozen times mg mcg µg μg g kg lb lbs oz ml l iu mm cm km ft mph kph km/h kb mb gb tb "
+    "trillion dozen fold times mg mcg µg μg g kg lb lbs oz ml l iu mm cm km ft mph kph km/h kb mb gb tb "
     "kw mw gw kwh hz khz mhz ghz v ms s sec min h hr hrs am pm a.m. p.m. a.m p.m gmt utc et pt est "
     "edt bc ad bce ce °c °f c f degrees celsius fahrenheit square cubic metric fluid nautical usd "
     "eur gbp dollars euros pounds cents yen crore lakh seconds minutes hours days weeks months "

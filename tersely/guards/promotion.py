@@ -4,14 +4,17 @@ from tersely.constraints import Constraints
 from tersely.guards.conditions import find_conditions
 from tersely.guards.hedges import ADJECTIVES, ADVERBS, NON_FACTIVES, QUANTIFIERS
 from tersely.guards.negation import is_negation
-from tersely.guards.tree import COMPLEMENTS, SUBJECTS, WordTree
+from tersely.guards.tree import SUBJECTS, WordTree
 
 NEUTRAL_VERBS = frozenset(
     "say says said tell tells told announce announces announced report reports reported confirm "
     "confirms confirmed state states stated add adds added note notes noted explain explains "
     "explained reveal reveals revealed disclose discloses disclosed inform informs informed write writes "
-    "wrote show shows showed shown".split()
+    "wrote show shows showed shown declare declares declared emphasized emphasised stressed saying "
+    "reporting".split()
 )
+# These take a hearer as their object, and report a clause as well.
+ADDRESSING = ("advis", "ask", "assur", "convinc", "promis", "quot", "remind", "taught", "teach", "warn")
 # "It was confirmed that" vouches for its clause, where "It was reported that" is a hedge.
 _VOUCHING = frozenset("announced confirmed disclosed revealed".split())
 _LONGEST_SPEAKER = 6
@@ -149,7 +152,7 @@ def spliced_clause(tree: WordTree) -> int | None:
     """In "It rained; the match was short" the parser takes the first clause for a report by the second."""
     root = tree.root
     clauses = [at for at in tree.dependents(root, ("ccomp",)) if at < root]
-    if len(clauses) != 1 or not tree.dependents(root, COMPLEMENTS - {"ccomp"}) or "?" in tree.words:
+    if len(clauses) != 1 or "?" in tree.words or tree.words[root].startswith(ADDRESSING):
         return None
     (clause,) = clauses
     last = tree.extents[clause][1]
@@ -158,8 +161,11 @@ def spliced_clause(tree: WordTree) -> int | None:
         return None
     if any(tree.words[at] in NEUTRAL_VERBS | NON_FACTIVES or is_negation(tree.words[at]) for at in rest):
         return None
+    if tree.tags[tree.extents[clause][0]].startswith("W") or not _has_tense(tree, clause):
+        return None
+    # A verb that reports a clause has no other complement.
     joined = tree.word(last + 1) == ";" or (
-        tree.word(last + 1) == "," and tree.dependents(root, ("attr", "acomp"))
+        tree.word(last + 1) in (",", "-", "--") and tree.dependents(root, ("attr", "acomp", "dobj", "oprd"))
     )
     return clause if joined and not any(find_conditions(tree)) else None
 
@@ -178,17 +184,13 @@ def _leans_on_root(tree: WordTree, subject: int) -> bool:
 
 
 def _has_tense(tree: WordTree, verb: int) -> bool:
-    return any(_is_finite(tree, at) for at in (verb, *tree.dependents(verb, ("aux", "auxpass"))))
+    return any(map(tree.is_finite, (verb, *tree.dependents(verb, ("aux", "auxpass")))))
 
 
 def _weakens(tree: WordTree, at: int) -> bool:
     word = tree.words[at]
     hedges = word in ADVERBS or word in QUANTIFIERS or word in _PARTISANS
     return hedges or is_negation(word) or tree.tags[at] == "MD" or word.endswith(("'d", "'ll"))
-
-
-def _is_finite(tree: WordTree, at: int) -> bool:
-    return tree.tags[at] in ("VBD", "VBZ", "VBP", "MD")
 
 
 def _is_neutral(tree: WordTree, verb: int) -> bool:

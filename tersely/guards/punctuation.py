@@ -75,7 +75,11 @@ def _hold_separator(tree: WordTree, constraints: Constraints, mark: int, before:
         elif _is_aside(tree, phrase):
             owners.append((phrase,))
     if tree.words[mark] == ":" and tree.units[mark + 1].kind is Kind.OPENER:  # Lee: "No."
-        owners = [(before, mark + 1)]
+        owners = [(mark + 1,)]
+    elif not owners and (opening := _opens_name(tree, before, after)):
+        owners = [(opening,)]
+    if tree.words[mark] in (":", ";"):
+        _hold_break(tree, constraints, mark)
     owners = owners or [(before, after)]
     is_optional = (
         tree.words[mark] == ","
@@ -86,6 +90,22 @@ def _hold_separator(tree: WordTree, constraints: Constraints, mark: int, before:
         constraints.need_any(owner, (mark,), "punctuation", _STYLE_PENALTY if is_optional else HARD)
     for choice in {tuple(owner[end] for owner in owners) for end in (0, -1)}:
         constraints.need_any((mark,), choice, "punctuation")
+
+
+def _opens_name(tree: WordTree, last: int, verb: int) -> int | None:
+    """In "The regulator, Ofcom, said" the commas are a pair, even if the name is parsed as the subject."""
+    first = last
+    while tree.tag(first).startswith("NNP"):
+        first -= 1
+    return first if first < last and tree.word(first) == "," and tree.is_verb(verb) else None
+
+
+def _hold_break(tree: WordTree, constraints: Constraints, mark: int) -> None:
+    """Words on the two sides of a colon or semicolon never meet without it."""
+    for at in tree.positions:
+        head = tree.heads[at]
+        if at != tree.root and (at < mark) != (head < mark):
+            constraints.need_any((at, head), (mark,), "punctuation")
 
 
 def _is_aside(tree: WordTree, phrase: int) -> bool:

@@ -63,6 +63,9 @@ class WordTree:
     def is_verb(self, at: int) -> bool:
         return self.tag(at).startswith(("VB", "MD"))
 
+    def is_finite(self, at: int) -> bool:
+        return self.tags[at] in ("VBD", "VBZ", "VBP", "MD")
+
     def is_noun(self, at: int) -> bool:
         return self.tag(at).startswith("NN")
 

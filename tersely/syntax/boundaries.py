@@ -4,6 +4,8 @@ Left alone, spaCy's parser also cuts in mid-sentence, which would part a clause 
 condition. So it is told of every plain boundary, and decides only the doubtful ones.
 """
 
+import re
+
 from tersely.syntax.abbreviations import labels_number, leads_on
 from tersely.syntax.units import BRACKETS, Kind, Unit
 
@@ -20,6 +22,9 @@ _BINDING = ("not", "n't", "n’t", "no", "never", "without", "if", "unless")
 _SENTENCE_OPENERS = frozenset(
     "The A An It He She They We I You But And In On At This That These Those There His Her Their Its If When "
     "However After Then Now So As For While What Some Many No Do".split()
+)
+_DATED = re.compile(
+    r"(?:[A-Z]\w+ ){1,3}, (?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d\d? (?=[A-Z]\w* \S)"
 )
 
 
@@ -77,7 +82,9 @@ def _judge(before: Unit, stop: Unit, last: Unit, word: str) -> int:
 
 
 def dateline_length(units: list[Unit]) -> int:
-    """How many units open a block as "LONDON, England (Reuters) --" and "(CNN)" do."""
+    """How many units open a block as "LONDON, England (Reuters) --", "(CNN)" and "Delhi, Feb 5" do."""
+    if dated := _DATED.match(" ".join(unit.text for unit in units[:10])):
+        return len(dated[0].split())
     for index, unit in enumerate(units[: min(12, len(units) - 3)]):
         if unit.kind is Kind.WORD and not unit.text[0].isupper():
             return 0

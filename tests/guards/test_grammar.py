@@ -8,7 +8,7 @@ from tersely.constraints import HARD
 from tersely.guards.articles import article_for
 
 
-def broken(marked):
+def broken(marked, soft=False):
     """The reasons of the hard clauses that dropping the [bracketed] parts would break."""
     text, dropped, inside = "", set(), False
     for character in marked:
@@ -20,7 +20,8 @@ def broken(marked):
     (document,) = tersely.Compressor(method="lead")._parse([text])
     (sentence,) = document.sentences
     keep = np.array([unit.start not in dropped for unit in sentence.units])
-    return {one.reason for one in document.constrain(sentence) if one.penalty == HARD and not one.holds(keep)}
+    clauses = [one for one in document.constrain(sentence) if soft or one.penalty == HARD]
+    return {one.reason for one in clauses if not one.holds(keep)}
 
 
 @pytest.mark.parametrize(
@@ -54,6 +55,9 @@ def broken(marked):
         'He wrote a book [called "Night Trains"].',
         "They built an [enormous] engine.",
         "[LONDON (Reuters) --] The pound fell sharply.",
+        "[New Delhi, Feb 5] Congress has defended its role.",
+        "Prices are stable[, the minister declared].",
+        "The firm ended talks with the union[, the staff took a vote].",
     ],
 )
 def test_allowed(marked):
@@ -89,10 +93,35 @@ def test_allowed(marked):
         ("The mayor, [a keen cyclist,] opened the path.", "punctuation"),
         ("They built an [enormous] bridge.", "article"),
         ("Prime Minister [Ann] Lee resigned.", "name"),
+        ('He won the "Claim [to Fame]" prize.', "name"),
+        ("We propose a two [fold] change.", "number"),
+        ("A lot of it has to do [with speed].", "idiom"),
+        ("Thousands of miles [away,] officers grieved.", "neighbour"),
+        ("Our workers are the [most] productive on Earth.", "superlative"),
+        ("[To this period] belong two novels.", "argument"),
+        ("I mean[, because these cells are small].", "argument"),
+        ('She had a message[:] "Sign the deal."', "punctuation"),
+        ("He married in 1940[;] they had a son.", "punctuation"),
+        ("The earth is flat[, the pamphlet teaches children].", "root"),
+        ("We turn hopes into action.From now on we will lead[, not follow].", "run-on"),
     ],
 )
 def test_forbidden(marked, reason):
     assert reason in broken(marked)
+
+
+@pytest.mark.parametrize(
+    ("marked", "reason"),
+    [
+        ("The [last] prize went to another Kenyan.", "selector"),
+        ("We gave relief to every person who pays [income] taxes.", "selector"),
+        ("We will improve care for patients [with kidney disease].", "selector"),
+        ("It is a choice between protecting our people [and upholding our values].", "coordination"),
+        ("He made a catch to rob Kinsler [of a hit].", "argument"),
+    ],
+)
+def test_discouraged(marked, reason):
+    assert reason in broken(marked, soft=True)
 
 
 @pytest.mark.parametrize(

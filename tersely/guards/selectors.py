@@ -1,0 +1,30 @@
+"""A modifier that says which ones are meant should stay. Without it, the claim is about others too."""
+
+from tersely.constraints import Constraints
+from tersely.guards.scope import hold_restrictors
+from tersely.guards.tree import WordTree
+
+_SELECTING = frozenset(
+    "alternative average exact final last latter median negative net next opposite original previous "
+    "relative remaining reverse same second single subsequent third".split()
+)
+_PENALTY = 1.0
+
+
+def guard_selectors(tree: WordTree, constraints: Constraints) -> None:
+    for at in tree.positions:
+        word, head = tree.words[at], tree.heads[at]
+        if at == tree.root:
+            continue
+        if (word in _SELECTING or tree.tags[at] == "JJS") and tree.relations[at] == "amod" and head > at:
+            constraints.need(head, at, "selector", _PENALTY)
+        elif word in ("every", "each", "any") and tree.relations[at] == "det":
+            hold_restrictors(tree, constraints, head, "selector", _PENALTY)
+        elif word in ("with", "without", "who") and _is_bare_plural(tree, at - 1):
+            constraints.need(at - 1, at, "selector", _PENALTY)  # "patients with asthma"
+        elif word == "most" and tree.word(at - 1) == "the" and not tree.is_noun(at + 2):
+            constraints.need_any((at - 1, head), (at,), "superlative")  # "the most useful of all"
+
+
+def _is_bare_plural(tree: WordTree, at: int) -> bool:
+    return tree.tag(at) in ("NNS", "NNPS") and not tree.dependents(at, ("det", "poss", "nummod"))
