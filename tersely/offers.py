@@ -5,16 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from tersely import importance
 from tersely.budget import Measure
 from tersely.decoders.knapsack import DROPPED
 from tersely.document import Document, unit_costs
 from tersely.methods.method import Choice, Method, Proposal
 from tersely.outcome import Choices
 from tersely.sharing import Offer, make_offer
+from tersely.worth import value_words
 
-# The importance of an average word in a news article. Dividing by it puts charges on a scale of words.
-_TYPICAL_IMPORTANCE = 0.06
 _LONG_DOCUMENT = 1000  # sentences; from here on, memory counts for more than working something out twice
 
 # As `Proposal.choose`.
@@ -34,7 +32,7 @@ def gather(
     sentences = document.sentences[indices.start : indices.stop]
     weights = method.weigh(sentences) if sentences else []
     if weights is None:
-        weights = [own / _TYPICAL_IMPORTANCE for own in importance.weigh(sentences)]
+        weights = value_words(sentences)
     choosers, offers = [], []
     blank_line = max(measure.added("\n\nA") - measure.added(" A"), 0)  # the first word pays for a space
     proposals = propose(document, indices, method, measure)

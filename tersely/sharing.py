@@ -14,11 +14,11 @@ from tersely.guards.links import Link
 from tersely.methods.method import Proposal
 from tersely.syntax.sentence import Sentence
 
-# On the scale of an average word's importance. Chosen on articles that the importance model wasn't fitted on.
+# On the scale of an average word's worth. Chosen on articles that the importance model wasn't fitted on.
 SENTENCE_CHARGE = 0.5
 STRAIN_CHARGE = 1.0
 PENALTY_CHARGE = 2.0
-METHOD_SHARE = 0.7  # how much of a word's worth hangs on the method's wish to keep it
+METHOD_SHARE = 0.2  # how much of a word's worth hangs on the method's wish to keep it
 
 _FLOOR_WORDS, _FLOOR_SHARE = 6, 0.3
 _WORTH_OF_FILLING = 1.8  # the penalty that one more word of the budget is worth
