@@ -5,6 +5,7 @@ log-probability under two models that see how decisions hang together: one down 
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -30,12 +31,14 @@ from tersely.methods.neural.features import (
 )
 from tersely.methods.neural.wordpiece import WordPiece
 from tersely.syntax.sentence import ROOT, Sentence
+from tersely.syntax.units import Kind
 
 # Chosen on the dev sets.
 TREE_WEIGHT = 0.05
 CHAIN_WEIGHT = 0.1
 F1_CHARGE = 0.02
 LENGTH_CHARGE = 0.25
+SEAM_WEIGHT, SEAM_ALLOWANCE, SEAM_MOST = 0.5, 1.5, 3.0  # the last two in nats of surprise
 HEADLINE_SHARE = 0.2  # of the edit style's scores: it knows best what to keep when little may stay
 
 
@@ -81,9 +84,37 @@ class Neural(Method):
         unary = CHAIN_WEIGHT * unary + blended - 0.5
         if self.setup.guards:
             unary += TREE_WEIGHT * _tree_log_probability(odds[:, HEAD_KEPT], sentence.heads)
-        frontier = decode_chain(unary, CHAIN_WEIGHT * link, costs, clauses)
+            frontier = _decode_with_seams(unary, CHAIN_WEIGHT * link, both, sentence, costs, clauses)
+        else:
+            frontier = decode_chain(unary, CHAIN_WEIGHT * link, costs, clauses)
 
         return Proposal(frontier, _preferred_row(frontier, own, self.setup.style), blended)
+
+
+def _decode_with_seams(
+    unary: NDArray[np.float64],
+    link: NDArray[np.float64],
+    odds: NDArray[np.float64],
+    sentence: Sentence,
+    costs: NDArray[np.int64],
+    clauses: Sequence[Clause],
+) -> Frontier:
+    """A deletion pays, as for a soft guard, if it starts or ends where neither style expects one to.
+
+    That catches much of what a wrong parse lets through.
+    """
+    chances = (1 / (1 + np.exp(-odds[1:, :, [PREVIOUS_KEPT, PREVIOUS_DROPPED]]))).mean(1)
+    surprises = -np.log([1 - chances[:, 0], chances[:, 1]])
+    starting, ending = SEAM_WEIGHT * (surprises - SEAM_ALLOWANCE).clip(0, SEAM_MOST)
+    # The marks have guards of their own, and a sentence may lose its first word at no risk.
+    ending[[unit.kind is not Kind.WORD for unit in sentence.units[1:]]] = 0
+    ending[:1] = 0
+    unary = unary - np.append(starting, 0) - np.append(0, ending)
+    frontier = decode_chain(unary, link + np.append(0, starting + ending), costs, clauses)
+    before, after = frontier.masks[:, :-1], frontier.masks[:, 1:]
+    return replace(
+        frontier, penalties=frontier.penalties + (before > after) @ starting + (before < after) @ ending
+    )
 
 
 def _preferred_row(frontier: Frontier, chances: NDArray[np.float64], style: str) -> int:
