@@ -38,8 +38,20 @@ def train(
         Option(metavar="NAME|DIR", callback=stage, help="neural: start anew from this uncased BERT."),
     ] = None,
     layers: Annotated[
-        int | None, Option(metavar="N", min=1, help="neural: how many layers of --base to use.  [default: 3]")
+        int | None,
+        Option(metavar="N", min=1, help="neural: keep the lower N layers.  [default: 3 of a base, or all]"),
     ] = None,
+    inner_width: Annotated[
+        int | None, Option(metavar="N", min=1, help="neural: keep N feed-forward units in each layer.")
+    ] = None,
+    teacher: Annotated[
+        str | None, Option(metavar="DIR", callback=stage, help="neural: also learn this model's chances.")
+    ] = None,
+    unlabelled: Annotated[
+        list[str] | None,
+        Option(metavar="INPUT", help="neural: texts for --teacher to label. May be repeated."),
+    ] = None,
+    text_field: options.TextField = None,
     epochs: Annotated[
         int | None, Option(metavar="N", min=1, help="Passes over the largest corpus.  [default: 3]")
     ] = None,
@@ -66,6 +78,7 @@ def train(
     if output is None:
         raise UsageError("The model needs a folder: add -o DIR.")
     given = {"model": model, "base": base, "layers": layers, "epochs": epochs}
+    given |= {"inner_width": inner_width, "teacher": teacher}
     given |= {"loss": loss, "language_model_feature": language_model_feature or None}
     given |= {"siblings": siblings, "ancestors": ancestors, "trees": trees}
     given |= {"head_lexicalization": head_lexicalization, "modifier_lexicalization": modifier_lexicalization}
@@ -84,6 +97,8 @@ def train(
             method=method,
             headline=headline or [],
             dev=dev or [],
+            unlabelled=unlabelled or [],
+            text_field=text_field or "text",
             options={name: value for name, value in given.items() if value is not None},
             seed=seed,
             language_model=language_model,
@@ -94,6 +109,7 @@ def train(
         )
     counts = manifest.counts
     used = "{training_pairs:,} used" + (", {dev_pairs:,} held out as dev pairs" if dev else "")
+    used += ", {unlabelled_texts:,} texts for the teacher" if unlabelled else ""
     say(("Pairs: {rows_read:,} read, " + used + ", {rows_rejected:,} rejected.").format_map(counts))
     if counts["rows_rejected"]:
         say(f"The rejected pairs are in {output.rstrip('/')}/rejected, each with its reason.")

@@ -5,14 +5,14 @@ import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import pyarrow as pa
 
 from tersely import methods
 from tersely.budget import Budget
 from tersely.compressor import Compressor
-from tersely.errors import InputError
+from tersely.errors import InputError, UsageError
 from tersely.methods.model_card import write_card
 from tersely.methods.model_folder import describe_model, open_model
 from tersely.methods.training import Corpus, Trained, TrainingRun
@@ -22,13 +22,14 @@ from tersely.pairs.hashes import sentence_hash, write_hashes
 from tersely.pairs.labels import check_deletion
 from tersely.pairs.pair import Pair
 from tersely.pipelines.buckets import check_writable
-from tersely.pipelines.inputs import list_input
+from tersely.pipelines.inputs import find_files, list_input
 from tersely.pipelines.manifests import find_versions, make_manifest
 from tersely.pipelines.pair_inputs import find_pair_files
 from tersely.pipelines.progress import Progress
 from tersely.pipelines.result_folder import ResultFolder
 from tersely.pipelines.source import describe_file, open_content, rejected_row
 from tersely.pipelines.training_memory import RememberingParser, digest, train_once
+from tersely.pipelines.unlabelled import read_texts
 from tersely.records import Record, Unreadable
 from tersely.records.decoding import escape_bad_bytes
 from tersely.schemas.manifest import InputFile, Manifest
@@ -38,9 +39,11 @@ from tersely.syntax.spacy_model import locate
 from tersely.transforms import storage
 from tersely.transforms.work_folder import encode_rows, table_file_name
 
+Row = TypeVar("Row")
+
 
 class _Reader:
-    """Reads files of pairs, and keeps account of them."""
+    """Reads files of pairs or texts, and keeps account of them."""
 
     def __init__(self, output: str, tsv_quoting: str, encoding: str, progress: Progress) -> None:
         self.inputs: list[InputFile] = []
@@ -64,14 +67,21 @@ class _Reader:
                     use = "score" if split == "dev" else "train"
                     raise InputError(f"{name} has no pair to {use} on.{reason}")
 
+    def texts(self, inputs: Sequence[str], field: str) -> Iterator[str]:
+        for path in find_files(inputs, self._output, self._progress):
+            yield from self._account(path, read_texts(path, field, self._tsv_quoting, self._encoding))
+
     def _read(self, path: str) -> Iterator[Pair]:
+        return self._account(path, read_deletions(path, self._tsv_quoting, self._encoding))
+
+    def _account(self, path: str, rows: Iterator[Row | Unreadable]) -> Iterator[Row]:
         self.inputs.append(describe_file(path))
-        for pair in read_deletions(path, self._tsv_quoting, self._encoding):
-            if isinstance(pair, Unreadable):
-                self.rejected.append(rejected_row(pair, self.used + len(self.rejected) + 1, path))
+        for row in rows:
+            if isinstance(row, Unreadable):
+                self.rejected.append(rejected_row(row, self.used + len(self.rejected) + 1, path))
             else:
                 self.used += 1
-                yield pair
+                yield row
 
 
 def read_deletions(path: str, tsv_quoting: str, encoding: str = "utf-8") -> Iterator[Pair | Unreadable]:
@@ -101,11 +111,15 @@ def train_model(
     progress: Progress,
     language_model: str | None = None,
     encoding: str = "utf-8",
+    unlabelled: Sequence[str] = (),
+    text_field: str = "text",
 ) -> tuple[Manifest, dict[str, float]]:
     """Returns the manifest, and the scores on `dev`."""
     if not folder.shared:
         check_writable(folder.path)
     train, options = methods.find_trainer(method, options)
+    if unlabelled and not options.get("teacher"):
+        raise UsageError("--unlabelled needs --teacher, a neural model that labels the texts.")
     language_model = methods.find_language_model(method, language_model)
     reader = _Reader(folder.path, tsv_quoting, encoding, progress)
     corpora = [
@@ -113,12 +127,13 @@ def train_model(
         *reader.corpora(headline, ["headline"]),
     ]
     dev_pairs = [pair for corpus in reader.corpora(dev, [], "dev") for pair in corpus.pairs]
+    texts = list(reader.texts(unlabelled, text_field))
     with folder.held():
         parser_key = digest(
             find_versions(), Compressor(method="keep-all", spacy_model=spacy_model).fingerprint()
         )
-        given = [language_model, *(options.get(name) for name in ("model", "base", "trees"))]
-        read = [one.sha256 for one in reader.inputs], tsv_quoting, encoding
+        given = [language_model, *(options.get(name) for name in ("model", "base", "teacher", "trees"))]
+        read = [one.sha256 for one in reader.inputs], tsv_quoting, encoding, text_field
         shapes = [(corpus.styles, len(corpus.pairs)) for corpus in corpora]
         key = digest(parser_key, method, options, seed, read, shapes, [*map(_hashes, given)])
         # A trainer's checkpoints are good for one key. Parses are good for any.
@@ -128,6 +143,7 @@ def train_model(
             run = TrainingRun(
                 corpora=corpora,
                 dev=dev_pairs,
+                unlabelled=texts,
                 options=options,
                 seed=seed,
                 parser=RememberingParser(load_parser(locate(spacy_model)), folder.scratch, parser_key),
@@ -153,9 +169,10 @@ def train_model(
                 "rows_read": reader.used + len(rejected),
                 "rows_written": reader.used,
                 "rows_rejected": len(rejected),
-                "training_pairs": reader.used - len(dev_pairs),
+                "training_pairs": reader.used - len(dev_pairs) - len(texts),
                 "dev_pairs": len(dev_pairs),
-            },
+            }
+            | ({"unlabelled_texts": len(texts)} if unlabelled else {}),
             inputs=reader.inputs,
             files=[*tables, *files],
         )

@@ -44,7 +44,7 @@ _METHODS = {
         "neural.scoring",
         "Neural",
         "neural.training",
-        {"model": None, "base": None, "layers": None, "epochs": 3},
+        dict.fromkeys(["model", "base", "layers", "inner_width", "teacher"]) | {"epochs": 3},
     ),
     "word-based": _Entry("word_based.scoring", "WordBased", "word_based.training", language_model=True),
     "mcdonald": _Entry(

@@ -20,6 +20,7 @@ class Corpus:
 class TrainingRun:
     corpora: Sequence[Corpus]
     dev: Sequence[Pair]
+    unlabelled: Sequence[str] = ()  # texts, for a teacher to label
     options: dict[str, Any]
     seed: int
     parser: Parser

@@ -14,7 +14,7 @@ torch = pytest.importorskip("torch", reason="training needs the extra `train`")
 from safetensors.torch import save_file  # noqa: E402
 
 from tersely.methods import find_model  # noqa: E402
-from tersely.methods.neural import fitting, network, onnx_graph, scoring  # noqa: E402
+from tersely.methods.neural import distillation, fitting, network, onnx_graph, scoring  # noqa: E402
 from tersely.methods.neural.features import GRAPH, VOCABULARY, encode  # noqa: E402
 from tersely.methods.neural.wordpiece import WordPiece  # noqa: E402
 
@@ -122,6 +122,53 @@ def test_a_killed_run_continues_to_the_same_model(tmp_path, base, monkeypatch):
     assert len(calls) == whole["training"]["steps"] + 2  # one step was lost, and one died
 
 
+def test_a_student_learns_from_texts_what_only_its_teacher_saw(tmp_path, capsys):
+    pairs, teacher, student = list(make_pairs(400)), tmp_path / "teacher", tmp_path / "student"
+    assert run(write_pairs(tmp_path / "pairs.jsonl", pairs[:120]), "--epochs", 8, "-o", teacher) == 0
+    other = write_pairs(
+        tmp_path / "other.jsonl", [{"original": "It rained hard.", "compressed": "It rained."}]
+    )
+    texts = write_pairs(
+        tmp_path / "texts.jsonl", [*({"Body": pair["original"]} for pair in pairs), {"Body": None}]
+    )
+    arguments = other, "--teacher", teacher, "--unlabelled", texts, "--layers", 2, "--inner-width", 256
+
+    assert run(*arguments, "-o", student) == 2
+    assert "has no field 'text', only Body" in capsys.readouterr().err
+    assert run(*arguments, "--text-field", "body", "-o", student) == 0
+
+    result = tersely.compress("The artist opened the gallery in Paris on Sunday.", model=student)
+    assert result.compressed == "The artist opened the gallery on Sunday."
+    shape = onnx_graph.from_onnx((student / GRAPH).read_bytes()).shape
+    assert (shape.layers, shape.inner_width) == (2, 256)
+    assert pd.read_parquet(student / "rejected")["reason"].tolist() == ["It has no Body."]
+    counts = json.loads((student / "manifest.json").read_text())["counts"]
+    assert (counts["rows_read"], counts["training_pairs"], counts["unlabelled_texts"]) == (402, 1, 400)
+
+
+def test_a_sure_teacher_gives_the_targets_of_a_reference():
+    heads, keep = [1, -1, 1, 2], [True, True, False, False]
+    odds = np.broadcast_to(np.where(keep, 30.0, -30.0)[:, None, None], (4, 2, 4))
+
+    taught = distillation.teach(None, heads, odds)
+
+    expected = fitting.make_example(None, heads, [keep], ["edit", "headline"])
+    assert np.array_equal(taught.asked, expected.asked) and np.array_equal(taught.kept, expected.kept)
+
+
+def test_cutting_down_drops_the_units_that_never_vary():
+    torch.manual_seed(0)
+    large = network.Network(network.Shape(30522, 16, 32, 2, 1)).eval()
+    large.layers[0].expand.weight.data[::2] = 0
+    (document,) = tersely.Compressor()._parse(["The old bridge will close. Nobody knows why."])
+    wordpiece = WordPiece(find_model("neural", None).read(VOCABULARY))
+    sample = [encode(sentence, wordpiece) for sentence in document.sentences]
+
+    small = distillation.cut_down(large, 1, 16, sample).eval()
+
+    assert torch.allclose(fitting.predict(small, sample), fitting.predict(large, sample), atol=1e-5)
+
+
 def test_the_graph_computes_what_the_network_does():
     model = find_model("neural", None)
     ((sentence,),) = (
@@ -141,7 +188,10 @@ def test_the_graph_computes_what_the_network_does():
     ("arguments", "status", "message"),
     [
         (["--method", "lead"], 2, "can be trained are: neural"),
-        (["--layers", 2], 2, "--layers needs --base"),
+        (["--layers", 4], 2, "--layers is 4, but the model has only 3"),
+        (["--inner-width", 5000], 2, "--inner-width is 5000, but the model has only"),
+        (["--unlabelled", "texts"], 2, "--unlabelled needs --teacher"),
+        (["--teacher", "nowhere"], 2, "has no model.json"),
         (["--model", "nowhere"], 2, "has no model.json"),
     ],
 )

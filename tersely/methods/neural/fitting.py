@@ -4,6 +4,7 @@ import math
 import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -52,13 +53,15 @@ def make_example(
     return Example(encoded, *(share.astype(np.float16) for share in shares))
 
 
-def plan_batches(corpora: list[list[Example]], epochs: int, seed: int) -> list[list[Example]]:
-    """An epoch shows the largest corpus once. One a quarter of its size is shown twice, to be heard."""
+def plan_batches(
+    corpora: list[list[Example]], unlabelled: list[Example], epochs: int, seed: int
+) -> list[list[Example]]:
+    """An epoch shows `unlabelled` and the largest corpus once. One a quarter of its size is shown twice."""
     chance = random.Random(seed)
     largest = max(map(len, corpora))
     timed: list[tuple[float, Example]] = []
-    for corpus in corpora:
-        count = round(epochs * math.sqrt(largest * len(corpus)))
+    for corpus in filter(None, [*corpora, unlabelled]):
+        count = round(epochs * (len(corpus) if corpus is unlabelled else math.sqrt(largest * len(corpus))))
         shown = [
             one for _ in range(math.ceil(count / len(corpus))) for one in chance.sample(corpus, len(corpus))
         ]
@@ -86,6 +89,8 @@ def fit(
     seed: int,
     checkpoint: Path,
     report: Callable[[int, int], None],
+    *,
+    dropout: bool = True,
 ) -> None:
     """Continues from `checkpoint` where there is one, to the same result."""
     groups: dict[bool, list[Tensor]] = {False: [], True: []}
@@ -101,7 +106,7 @@ def fit(
         network.load_state_dict(saved["network"])
         optimizer.load_state_dict(saved["optimizer"])
         done = saved["done"]
-    network.train()
+    network.train(dropout)
     for step in range(done, len(batches)):
         torch.manual_seed(seed * 1_000_003 + step)
         warmth = min((step + 1) / (0.04 * len(batches) + 1), 1 - step / len(batches))
@@ -132,8 +137,15 @@ def predict(network: Network, batch: Sequence[Encoded]) -> Tensor:
     return network(*map(torch.from_numpy, (pieces, features, present, units, heads)))
 
 
+@cache
+def _has_bfloat16() -> bool:
+    """In hardware it doubles the speed. Emulated, it is slower than float32."""
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
 def _loss(network: Network, batch: list[Example]) -> Tensor:
-    odds = predict(network, [example.encoded for example in batch])
+    with torch.autocast("cpu", torch.bfloat16, enabled=_has_bfloat16()):
+        odds = predict(network, [example.encoded for example in batch]).float()
     asked = torch.from_numpy(np.concatenate([example.asked for example in batch])).float()
     kept = torch.from_numpy(np.concatenate([example.kept for example in batch])).float()
     # Cross-entropy, summed over the references that meet each output's condition.

@@ -50,7 +50,9 @@ class Layer(nn.Module):
             project(states).unflatten(2, (self.attention_heads, -1)).transpose(1, 2)
             for project in (self.query, self.key, self.value)
         )
-        attended = functional.scaled_dot_product_attention(query, key, value, present[:, None, None, :])
+        # Written out, since PyTorch's fused attention is slow to differentiate on short sentences.
+        likeness = (query @ key.transpose(2, 3)).float() * query.shape[3] ** -0.5
+        attended = likeness.masked_fill(~present[:, None, None, :], -torch.inf).softmax(3) @ value
         states = self.first_norm(states + self.dropout(self.mix(attended.transpose(1, 2).flatten(2))))
         return self.second_norm(states + self.dropout(self.contract(functional.gelu(self.expand(states)))))
 
