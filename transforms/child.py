@@ -4,6 +4,7 @@ It is started afresh and not forked, since the worker has gRPC's threads. This m
 """
 
 import faulthandler
+import gc
 import os
 import pickle
 import signal
@@ -150,6 +151,7 @@ def serve() -> None:
 
                 function = pickle.loads(argument)
                 getattr(function, "warm_up", lambda: None)()
+                gc.freeze()  # the models stay, and each full collection would walk them again
             else:
                 answer = getattr(function, method)(argument)
         except Exception as error:

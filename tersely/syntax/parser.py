@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 # Larger batches fall out of the processor's cache, and are slower.
 _PASSAGE_UNITS = 120
 _BATCH_UNITS = 3000
+_REMEMBERED_WORDS = 20_000
 _UNUSED = ["ner", "lemmatizer", "attribute_ruler", "senter"]
 _ATTACHED = (Kind.SEPARATOR, Kind.STOP, Kind.CLOSER, Kind.CITATION)
 
@@ -93,8 +95,7 @@ class Parser:
         return documents
 
     def _parse_batch(self, batch: list[_Passage], strings: dict[str, str]) -> None:
-        # Without the zone, spaCy keeps every string that it has ever seen.
-        with self._lock, self._nlp.memory_zone(), self._threads.limit(limits=1, user_api="blas"):
+        with self._lock, self._forgetting(), self._threads.limit(limits=1, user_api="blas"):
             forms = [spell(passage.units) for passage in batch]
             prepared = [self._tokenize(*pair) for pair in zip(batch, forms, strict=True)]
             docs = self._nlp.pipe([doc for doc, _ in prepared], batch_size=max(len(batch), 1))
@@ -104,6 +105,10 @@ class Parser:
                     unit.text = strings.setdefault(unit.text, unit.text)
                 words = [strings.setdefault(word, word) for word in map(str.lower, spelled)]
                 passage.document.extend(_sentences(passage, words, doc, owners))
+
+    def _forgetting(self) -> AbstractContextManager[object]:
+        """spaCy would keep every word for ever. The first may stay, since the common ones are among them."""
+        return self._nlp.memory_zone() if len(self._nlp.vocab) >= _REMEMBERED_WORDS else nullcontext()
 
     def _tokenize(self, passage: _Passage, forms: list[str]) -> tuple["Doc", list[int]]:
         """spaCy's tokens, and the unit that each lies in."""

@@ -79,7 +79,8 @@ def test_the_texts_before_a_refused_one_get_their_results():
         next(results)
 
 
-def test_the_parser_forgets_the_words_that_it_has_read():
+def test_past_a_limit_the_parser_forgets_the_words_that_it_has_read(monkeypatch):
+    monkeypatch.setattr("tersely.syntax.parser._REMEMBERED_WORDS", 100)
     compressor = tersely.Compressor()
     vocabulary = compressor._load()[0]._nlp.vocab
     compressor.compress("The mayor met Anna in the town.")
