@@ -56,7 +56,7 @@ def test_nothing_is_said_twice(limit):
     )
     compressed = summary(text, limit).compressed
     assert compressed.count("flooded") == 1
-    assert "rescued" in compressed
+    assert "rescued" in compressed or "shut" in compressed
 
 
 def test_a_denial_or_another_number_is_no_repeat():

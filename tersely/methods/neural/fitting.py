@@ -139,8 +139,8 @@ def predict(network: Network, batch: Sequence[Encoded]) -> Tensor:
 
 @cache
 def _has_bfloat16() -> bool:
-    """In hardware it doubles the speed. Emulated, it is slower than float32."""
-    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    """In hardware it doubles the speed. Emulated, it is slower than float32. An older PyTorch can't tell."""
+    return hasattr(torch.cpu, "get_capabilities") and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def _loss(network: Network, batch: list[Example]) -> Tensor:
