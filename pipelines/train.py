@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
 
 import pyarrow as pa
@@ -18,7 +19,7 @@ from tersely.methods.model_folder import describe_model, open_model
 from tersely.methods.training import Corpus, Trained, TrainingRun
 from tersely.metrics import token_f1
 from tersely.pairs.files import as_unreadable, read_pair_content
-from tersely.pairs.hashes import sentence_hash, write_hashes
+from tersely.pairs.hashes import read_hashes, sentence_hash, write_hashes
 from tersely.pairs.labels import check_deletion
 from tersely.pairs.pair import Pair
 from tersely.pipelines.buckets import check_writable
@@ -207,7 +208,10 @@ def _assemble(
             scores[name] = _score(compressor, run.dev)
         record["dev"] = scores
         describe_model(staged, method, list(trained.files), record)
-    write_hashes(staged, (sentence_hash(pair.text) for corpus in run.corpora for pair in corpus.pairs))
+    seen = [sentence_hash(pair.text) for corpus in run.corpora for pair in corpus.pairs]
+    for earlier in filter(None, map(run.options.get, ("model", "teacher"))):
+        seen += read_hashes(Path(earlier)).tolist()
+    write_hashes(staged, seen)
     (staged / "README.md").write_text(write_card(method, record), encoding="utf-8")
     return {file.name: file.read_bytes() for file in staged.iterdir()}, scores
 

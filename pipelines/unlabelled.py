@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 
 from tersely.errors import InputError, UsageError
+from tersely.limits import MOST_CHARACTERS, check_limit
 from tersely.mining.texts import as_texts
 from tersely.pairs.files import as_unreadable
 from tersely.pipelines.source import open_content
 from tersely.records import Record, Unreadable
 from tersely.records.files import Format, read_content, require_format
 from tersely.records.record import find_field
+from tersely.syntax.parser import check_size
 
 
 def read_texts(path: str, field: str, tsv_quoting: str, encoding: str) -> Iterator[str | Unreadable]:
@@ -33,6 +35,8 @@ def read_texts(path: str, field: str, tsv_quoting: str, encoding: str) -> Iterat
 def _text(record: Record, name: str) -> str | Unreadable:
     try:
         if text := "\n\n".join(as_texts(name, record.fields.get(name))).strip():
+            check_limit("The text has {} characters", len(text), MOST_CHARACTERS)
+            check_size(text)
             return text
         raise InputError(f"It has no {name}.")
     except InputError as error:

@@ -18,7 +18,8 @@ from tersely.syntax.sentence import Sentence
 SENTENCE_CHARGE = 0.5
 STRAIN_CHARGE = 1.0
 PENALTY_CHARGE = 2.0
-METHOD_SHARE = 0.2  # how much of a word's worth hangs on the method's wish to keep it
+# How much of a word's worth hangs on the method's wish to keep it. Chosen as `worth.NOVELTY` was.
+METHOD_SHARE = 0.2
 
 _FLOOR_WORDS, _FLOOR_SHARE = 6, 0.3
 _WORTH_OF_FILLING = 1.8  # the penalty that one more word of the budget is worth

@@ -10,6 +10,7 @@ from tersely.syntax.sentence import Sentence
 
 # For a word's first mention, by its tag. An abstract leaves out most names and numbers, but they are the
 # answers to half of the questions that people ask of a text (Rajpurkar et al. 2016, table 2).
+# Chosen on GUM's paragraphs, with spans drawn in that table's mix of types standing in for answers.
 NOVELTY = {"CD": 3.0, "NNP": 1.5, "NN": 1.0, "JJ": 0.5}
 
 

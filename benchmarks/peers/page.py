@@ -57,11 +57,14 @@ def answers(paragraphs: Sequence[Paragraph], outputs: Mapping[str, Outputs]) -> 
         estimate, (lead, _) = resampling.estimate(own), resampling.compare(scores["ours"], own)
         leads = ["" if name == "ours" else _interval(lead, column, "+") for column in (0, 1)]
         asked = quality.score_answers(paragraphs, outputs[name], "asked").means()[0]
-        rows[name] = [_interval(estimate, 0), leads[0], _share(estimate.value[1]), leads[1], _share(asked)]
+        rate = quality.measure_lengths(paragraphs, outputs[name], "fitted")["rate"]
+        rows[name] = [_share(rate), _interval(estimate, 0), leads[0]]
+        rows[name] += [_share(estimate.value[1]), leads[1], _share(asked)]
+    columns = ["Words kept", "Answers kept", "Tersely's lead", "Content words kept", "Tersely's lead"]
     questions = sum(len(one.questions) for one in paragraphs)
     return _table(
         f"{questions} questions. In brackets, 95% bootstrap intervals over paragraphs.",
-        ["Answers kept", "Tersely's lead", "Content words kept", "Tersely's lead", "Answers kept, as asked"],
+        [*columns, "Answers kept, as asked"],
         rows,
     )
 

@@ -4,14 +4,13 @@ from tersely.constraints import Constraints
 from tersely.guards.conditions import find_conditions
 from tersely.guards.hedges import ADJECTIVES, ADVERBS, NON_FACTIVES, QUANTIFIERS
 from tersely.guards.negation import is_negation
-from tersely.guards.tree import SUBJECTS, WordTree
+from tersely.guards.tree import COMPLEMENTS, SUBJECTS, WordTree
 
 NEUTRAL_VERBS = frozenset(
     "say says said tell tells told announce announces announced report reports reported confirm "
     "confirms confirmed state states stated add adds added note notes noted explain explains "
     "explained reveal reveals revealed disclose discloses disclosed inform informs informed write writes "
-    "wrote show shows showed shown declare declares declared emphasized emphasised stressed saying "
-    "reporting".split()
+    "wrote show shows showed shown saying reporting".split()
 )
 # These take a hearer as their object, and report a clause as well.
 ADDRESSING = ("advis", "ask", "assur", "convinc", "promis", "quot", "remind", "taught", "teach", "warn")
@@ -163,10 +162,10 @@ def spliced_clause(tree: WordTree) -> int | None:
         return None
     if tree.tags[tree.extents[clause][0]].startswith("W") or not _has_tense(tree, clause):
         return None
-    # A verb that reports a clause has no other complement.
-    joined = tree.word(last + 1) == ";" or (
-        tree.word(last + 1) in (",", "-", "--") and tree.dependents(root, ("attr", "acomp", "dobj", "oprd"))
-    )
+    # A bare verb may be a comment, as in "; he lied". After a comma, so may one with a hearer as its object.
+    mark = tree.word(last + 1)
+    complements = COMPLEMENTS - {"ccomp"} if mark == ";" else ("attr", "acomp")
+    joined = mark in (";", ",", "-", "--") and tree.dependents(root, complements)
     return clause if joined and not any(find_conditions(tree)) else None
 
 

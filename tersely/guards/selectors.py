@@ -22,8 +22,9 @@ def guard_selectors(tree: WordTree, constraints: Constraints) -> None:
             hold_restrictors(tree, constraints, head, "selector", _PENALTY)
         elif word in ("with", "without", "who") and _is_bare_plural(tree, at - 1):
             constraints.need(at - 1, at, "selector", _PENALTY)  # "patients with asthma"
-        elif word == "most" and tree.word(at - 1) == "the" and not tree.is_noun(at + 2):
-            constraints.need_any((at - 1, head), (at,), "superlative")  # "the most useful of all"
+        elif word in ("most", "least") and tree.word(at - 1) == "the" and head > at:
+            constraints.need(head, at, "superlative")
+            constraints.need(at, at - 1, "superlative")
 
 
 def _is_bare_plural(tree: WordTree, at: int) -> bool:

@@ -24,7 +24,8 @@ _SENTENCE_OPENERS = frozenset(
     "However After Then Now So As For While What Some Many No Do".split()
 )
 _DATED = re.compile(
-    r"(?:[A-Z]\w+ ){1,3}, (?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d\d? (?=[A-Z]\w* \S)"
+    r"(?!(?:After|Before|By|From|In|On|Since|Until) )(?:[A-Z]\w+(?<!day) ){1,3}"
+    r", (?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d\d? (?=[A-Z]\w* \S)"
 )
 
 

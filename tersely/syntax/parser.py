@@ -150,6 +150,11 @@ def _spaced(left: Unit, right: Unit) -> bool:
     return left.kind is not Kind.OPENER
 
 
+def check_size(text: str) -> None:
+    """Raises what `Parser.parse` would, without parsing."""
+    _check_size(list(_passages(text, split_blocks(text), [], False, False)))
+
+
 def _check_size(passages: list[_Passage]) -> None:
     """Before any of the text is parsed."""
     sentences = sum(passage.marks.count(STARTS) for passage in passages)

@@ -56,8 +56,7 @@ def broken(marked, soft=False):
         "They built an [enormous] engine.",
         "[LONDON (Reuters) --] The pound fell sharply.",
         "[New Delhi, Feb 5] Congress has defended its role.",
-        "Prices are stable[, the minister declared].",
-        "The firm ended talks with the union[, the staff took a vote].",
+        "Prices are stable[, officials are saying].",
     ],
 )
 def test_allowed(marked):
@@ -104,6 +103,12 @@ def test_allowed(marked):
         ("He married in 1940[;] they had a son.", "punctuation"),
         ("The earth is flat[, the pamphlet teaches children].", "root"),
         ("We turn hopes into action.From now on we will lead[, not follow].", "run-on"),
+        ("The dam will collapse[; he lied].", "root"),
+        ("The vaccine causes autism[, the leaflet lectures parents].", "root"),
+        ("The election was stolen[, he texted his supporters].", "root"),
+        ("The election was stolen[, the candidate declared].", "root"),
+        ("She is the [most] famous living painter in the country.", "superlative"),
+        ("We are [the] most productive workers in the world.", "superlative"),
     ],
 )
 def test_forbidden(marked, reason):

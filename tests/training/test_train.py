@@ -128,9 +128,8 @@ def test_a_student_learns_from_texts_what_only_its_teacher_saw(tmp_path, capsys)
     other = write_pairs(
         tmp_path / "other.jsonl", [{"original": "It rained hard.", "compressed": "It rained."}]
     )
-    texts = write_pairs(
-        tmp_path / "texts.jsonl", [*({"Body": pair["original"]} for pair in pairs), {"Body": None}]
-    )
+    bodies = [*(pair["original"] for pair in pairs), None, "word " * 50_500]
+    texts = write_pairs(tmp_path / "texts.jsonl", [{"Body": body} for body in bodies])
     arguments = other, "--teacher", teacher, "--unlabelled", texts, "--layers", 2, "--inner-width", 256
 
     assert run(*arguments, "-o", student) == 2
@@ -141,9 +140,11 @@ def test_a_student_learns_from_texts_what_only_its_teacher_saw(tmp_path, capsys)
     assert result.compressed == "The artist opened the gallery on Sunday."
     shape = onnx_graph.from_onnx((student / GRAPH).read_bytes()).shape
     assert (shape.layers, shape.inner_width) == (2, 256)
-    assert pd.read_parquet(student / "rejected")["reason"].tolist() == ["It has no Body."]
+    empty, endless = pd.read_parquet(student / "rejected")["reason"]
+    assert empty == "It has no Body." and "runs on for 50,500 words" in endless
+    assert set(read_hashes(teacher)) < set(read_hashes(student))
     counts = json.loads((student / "manifest.json").read_text())["counts"]
-    assert (counts["rows_read"], counts["training_pairs"], counts["unlabelled_texts"]) == (402, 1, 400)
+    assert (counts["rows_read"], counts["training_pairs"], counts["unlabelled_texts"]) == (403, 1, 400)
 
 
 def test_a_sure_teacher_gives_the_targets_of_a_reference():

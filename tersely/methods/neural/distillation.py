@@ -1,4 +1,4 @@
-"""A teacher's chances as targets (Hinton et al. 2015), and a student cut from a larger network."""
+"""A teacher's chances as targets (Hinton et al. 2015, at temperature 1), and a student cut from it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -57,7 +57,7 @@ def _probe(network: Network, layers: int, sample: Sequence[Encoded]) -> list[Ten
     seen: list[list[Tensor]] = [[] for _ in range(layers)]
     hooks = [
         network.get_submodule(f"layers.{index}.contract").register_forward_pre_hook(
-            lambda _, given, own=own: own.append(given[0][0])  # type: ignore[misc]
+            lambda _, given, own=own: own.append(given[0][0])
         )
         for index, own in enumerate(seen)
     ]

@@ -54,7 +54,7 @@ def make_example(
 
 
 def plan_batches(
-    corpora: list[list[Example]], unlabelled: list[Example], epochs: int, seed: int
+    corpora: list[list[Example]], epochs: int, seed: int, unlabelled: Sequence[Example] = ()
 ) -> list[list[Example]]:
     """An epoch shows `unlabelled` and the largest corpus once. One a quarter of its size is shown twice."""
     chance = random.Random(seed)

@@ -53,7 +53,7 @@ def train(run: TrainingRun) -> Trained:
         sample = [example.encoded for corpus in examples for example in corpus]
         start = replace(start, network=cut_down(start.network, *size, sample), is_adapted=False)
         record |= {"layers": size[0], "inner_width": size[1]}
-    batches = plan_batches(examples, unlabelled, epochs, run.seed)
+    batches = plan_batches(examples, epochs, run.seed, unlabelled)
     record |= {"steps": len(batches)} | ({"unlabelled_sentences": len(unlabelled)} if unlabelled else {})
     digest = hashlib.sha256(json.dumps([record, run.seed]).encode())
     for corpus in run.corpora:
