@@ -25,6 +25,8 @@ def guard_selectors(tree: WordTree, constraints: Constraints) -> None:
         elif word in ("most", "least") and tree.word(at - 1) == "the" and head > at:
             constraints.need(head, at, "superlative")
             constraints.need(at, at - 1, "superlative")
+            if tree.relations[head] == "amod":
+                constraints.need(tree.heads[head], head, "selector", _PENALTY)
 
 
 def _is_bare_plural(tree: WordTree, at: int) -> bool:

@@ -122,6 +122,7 @@ def test_forbidden(marked, reason):
         ("We gave relief to every person who pays [income] taxes.", "selector"),
         ("We will improve care for patients [with kidney disease].", "selector"),
         ("It is a choice between protecting our people [and upholding our values].", "coordination"),
+        ("We are the [most productive] workers in the world.", "selector"),
         ("He made a catch to rob Kinsler [of a hit].", "argument"),
     ],
 )
