@@ -7,8 +7,10 @@ Times are processor seconds after loading, parsing included. The long document i
 """
 
 import argparse
+import gc
 import os
 import time
+import timeit
 import tracemalloc
 from collections.abc import Callable
 from itertools import islice
@@ -16,10 +18,10 @@ from pathlib import Path
 
 
 def seconds(run: Callable[[str], object], texts: list[str]) -> float:
-    start = time.process_time()
-    for text in texts:
-        run(text)
-    return time.process_time() - start
+    """The least of three runs: one pass of the garbage collector is a tenth of a run."""
+    return min(
+        timeit.repeat(lambda: [*map(run, texts)], gc.enable, timer=time.process_time, number=1, repeat=3)
+    )
 
 
 def peak(run: Callable[[str], object], text: str) -> int:
