@@ -2,6 +2,7 @@
 
 from tersely.constraints import Constraints
 from tersely.guards.articles import guard_articles
+from tersely.guards.clause_links import guard_clause_links
 from tersely.guards.conditions import guard_conditions
 from tersely.guards.coordination import guard_coordination
 from tersely.guards.grammar import guard_grammar
@@ -36,6 +37,7 @@ _GUARDS = (
     guard_selectors,
     guard_neighbours,
     guard_word_order,
+    guard_clause_links,
     guard_articles,
     guard_punctuation,
 )

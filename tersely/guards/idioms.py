@@ -11,7 +11,7 @@ _FIXED = Phrases(
     "in spite of, in terms of, instead of, little more than, no matter, of course, on behalf of, on "
     "the other hand, on top of, one another, out of, out there, prior to, rather than, regardless "
     "of, so far, such as, thanks to, up to, here and there, more generally, more or less, now and then, "
-    "once again, once more, to do with, able to"
+    "once again, once more, to do with, able to, state of the art"
 )
 # "Any time you call" is a clause only with its first two words.
 _CLAUSE_OPENERS = Phrases("any time, each time, every time, the moment, the minute, by the time, now that")

@@ -60,6 +60,8 @@ def guard_numbers(tree: WordTree, constraints: Constraints) -> None:
                 constraints.tie(range(at, tree.heads[at] + 1), "number")
         if tree.word(at - 1) in _COMPARATORS and tree.tag(at - 2):
             constraints.tie((at - 2, at - 1, at), "number")
+        if tree.word(at - 1) == ":" and tree.is_noun(at - 2):  # "recall: 98%"
+            constraints.need(at, at - 2, "number")
         if tree.word(at - 1) == "(" and tree.word(at + 1) == ")" and at + 2 in numbers:  # a telephone number
             constraints.tie((at, at + 2), "number")
         for modifier in tree.dependents(at, ("quantmod",)):
@@ -77,6 +79,9 @@ def guard_numbers(tree: WordTree, constraints: Constraints) -> None:
     for link in tree.find(_RANGES):
         if link.start - 1 in last_words and link.stop in starts:
             constraints.tie((link.start - 1, *link, link.stop), "range")
+            # "One in four factory jobs" is a share of those jobs alone.
+            if tree.words[link[0]] in ("in", "out") and tree.is_noun(whole := tree.heads[link.stop]):
+                hold_restrictors(tree, constraints, whole, "number", _PENALTY)
     for phrase in tree.find(_AFTERWORDS):
         if phrase.start - 1 in last_words:
             constraints.tie((phrase.start - 1, *phrase), "bound")

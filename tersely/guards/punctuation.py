@@ -43,6 +43,9 @@ def _hold_pair(tree: WordTree, constraints: Constraints, opener: int, closer: in
             constraints.need(at, opener, "pairing")
     if inside:
         constraints.need_any(marks[:1], inside, "pairing")
+    # Without their comma, the names in "Ann Lee (Leeds), Bo Chen" would read as one.
+    if tree.word(closer + 1) == "," and tree.tag(opener - 1) == tree.tag(closer + 2) == "NNP":
+        constraints.need_any((opener - 1, closer + 2), (closer + 1,), "punctuation")
 
 
 def _hold_separator(tree: WordTree, constraints: Constraints, mark: int, before: int, after: int) -> None:

@@ -8,6 +8,8 @@ from tersely.guards.tree import SUBJECTS, WordTree
 _SUBORDINATORS = frozenset("although whereas where whether which while who whom".split())
 _DISTANCES = frozenset("blocks feet kilometers kilometres meters metres miles minutes hours yards".split())
 _BLENDS = frozenset("blend combination mix mixture".split())
+_ENUMERATORS = frozenset("1 2 3 4 5 a b c d i ii iii iv v".split())
+_STRANDED = frozenset("about at for from in into of on to with".split())
 _TAKE_OF = ("accus", "acquit", "convict", "depriv", "robb", "strip")
 # The second word must be a common one, since "System.Console" is a name.
 _RUN_ON = re.compile(
@@ -36,9 +38,22 @@ def guard_word_order(tree: WordTree, constraints: Constraints) -> None:
             word == "mean" and tree.word(at + 1) == "," and (rest := tree.words_between(at, len(tree.words)))
         ):
             constraints.need_any((at,), rest, "argument")  # "I mean, ..."
+        elif word in ("in", "by", "to") and tree.is_noun(at - 1) and tree.word(at - 1) == tree.word(at + 1):
+            constraints.tie((at - 1, at, at + 1), "idiom")  # "hand in hand"
+        elif word == "both" and tree.tag(at + 1) == "IN" and tree.word(at + 1) != "of":
+            constraints.need(at, at + 1, "coordination")
+        elif word in _STRANDED and at != tree.root and not tree.children[at] and not tree.tag(at + 1):
+            constraints.need(tree.heads[at], at, "argument", _PENALTY)  # "a wage to live on"
+        elif word in _ENUMERATORS and tree.word(at + 1) == ")" and tree.tag(at + 2) and _opens_item(tree, at):
+            for item in tree.run_after(at + 1)[:3]:
+                constraints.need(item, at, "neighbour", _PENALTY)
         elif "." in word and _RUN_ON.search(tree.units[at].text):
             constraints.tie(tree.positions, "run-on")
     _hold_fronted(tree, constraints)
+
+
+def _opens_item(tree: WordTree, number: int) -> bool:
+    return tree.word(number - 1 - (tree.word(number - 1) == "(")) in (":", ";", ",", "and", "or")
 
 
 def _hold_clause(tree: WordTree, constraints: Constraints, opener: int) -> None:
