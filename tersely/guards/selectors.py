@@ -26,11 +26,18 @@ def guard_selectors(tree: WordTree, constraints: Constraints) -> None:
             constraints.need(at - 1, at, "selector", _PENALTY)  # "patients with asthma"
         elif word in _INDEFINITES and at + 1 in tree.dependents(at, ("prep", "amod", "acl")):
             constraints.need(at, at + 1, "selector", _PENALTY)
-        elif word in ("most", "least") and tree.word(at - 1) == "the" and head > at:
-            constraints.need(head, at, "superlative")
-            constraints.need(at, at - 1, "superlative")
-            if tree.relations[head] == "amod":
-                constraints.need(tree.heads[head], head, "selector", _PENALTY)
+        elif word in ("most", "least") and head > at:
+            _hold_superlative(tree, constraints, at)
+
+
+def _hold_superlative(tree: WordTree, constraints: Constraints, most: int) -> None:
+    head = tree.heads[most]
+    if tree.word(most - 1) == "the":
+        constraints.need(head, most, "superlative")
+        constraints.need(most, most - 1, "superlative")
+    if tree.relations[head] == "amod":  # "his most famous work"
+        constraints.need(head, most, "superlative")
+        constraints.need(tree.heads[head], head, "selector", _PENALTY)
 
 
 def _hold_contrasts(tree: WordTree, constraints: Constraints) -> None:

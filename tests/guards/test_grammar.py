@@ -108,6 +108,7 @@ def test_allowed(marked):
         ("Audiences differ both [in ability and in interest].", "coordination"),
         ("The results are good (F1: 99%[, precision]: 98%).", "number"),
         ("She met Elia Kazan, Wim Wenders [(Until the End),] Carl Foreman and others.", "punctuation"),
+        ("There he wrote his two [most] successful works.", "superlative"),
         ("The dam will collapse[; he lied].", "root"),
         ("The vaccine causes autism[, the leaflet lectures parents].", "root"),
         ("The election was stolen[, he texted his supporters].", "root"),
