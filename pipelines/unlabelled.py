@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from tersely.compressor import check_text
 from tersely.errors import InputError, UsageError
-from tersely.limits import MOST_CHARACTERS, check_limit
 from tersely.mining.texts import as_texts
 from tersely.pairs.files import as_unreadable
 from tersely.pipelines.source import open_content
@@ -35,7 +35,7 @@ def read_texts(path: str, field: str, tsv_quoting: str, encoding: str) -> Iterat
 def _text(record: Record, name: str) -> str | Unreadable:
     try:
         if text := "\n\n".join(as_texts(name, record.fields.get(name))).strip():
-            check_limit("The text has {} characters", len(text), MOST_CHARACTERS)
+            check_text(text)
             check_size(text)
             return text
         raise InputError(f"It has no {name}.")

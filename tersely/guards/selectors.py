@@ -48,8 +48,9 @@ def _hold_contrasts(tree: WordTree, constraints: Constraints) -> None:
             mentions.setdefault(tree.words[at], []).append(at)
     for nouns in (same for same in mentions.values() if len(same) > 1):
         modifiers = [tree.dependents(noun, ("amod", "compound", "acl")) for noun in nouns]
-        for noun, own in zip(nouns, modifiers, strict=True) if all(modifiers) else ():
-            constraints.need_any((noun,), own, "selector", _PENALTY)
+        if all(modifiers):
+            for noun, own in zip(nouns, modifiers, strict=True):
+                constraints.need_any((noun,), own, "selector", _PENALTY)
 
 
 def _is_bare_plural(tree: WordTree, at: int) -> bool:

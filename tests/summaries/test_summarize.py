@@ -47,8 +47,8 @@ def test_sentences_are_both_chosen_and_compressed():
     assert any(one.spans and one.spans != [(one.start, one.end)] for one in result.sentences)
 
 
-@pytest.mark.parametrize("limit", [25, 40, 500])
-def test_nothing_is_said_twice(limit):
+@pytest.mark.parametrize(("limit", "news"), [(25, "shut"), (40, "rescued"), (500, "rescued")])
+def test_nothing_is_said_twice(limit, news):
     text = (
         "A storm flooded the old town of Varna on Sunday. On Sunday a storm flooded Varna's old town. "
         "The old town of Varna was flooded by a storm on Sunday. Firefighters rescued twelve families from "
@@ -56,7 +56,7 @@ def test_nothing_is_said_twice(limit):
     )
     compressed = summary(text, limit).compressed
     assert compressed.count("flooded") == 1
-    assert "rescued" in compressed or "shut" in compressed
+    assert news in compressed
 
 
 def test_a_denial_or_another_number_is_no_repeat():
